@@ -4,23 +4,24 @@
  * @packageDocumentation
  */
 
-export { Checkpoint } from './checkpoint.js';
-export type { SavedCheckpoint } from './checkpoint.js';
-export type { DataOptions, StorageOptions } from './data-options.js';
-export { Dataset } from './dataset.js';
+export { Checkpoint } from './api/checkpoint.js';
+export type { SavedCheckpoint } from './api/checkpoint.js';
+export type { DataOptions, StorageOptions } from './api/data-options.js';
+export { Dataset } from './api/dataset.js';
 export type {
   DatasetColumn,
   DatasetOptions,
   DatasetStats,
   OpenOptions,
   SavedDataset,
-} from './dataset.js';
-export { configure, engineInfo, shutdown } from './engine/lifecycle.js';
-export type { EngineInfo } from './engine/lifecycle.js';
-export type { Configuration, WasmUrls } from './engine/settings.js';
-export { WasmboostError } from './errors.js';
-export type { ErrorCode } from './errors.js';
-export { csv, matrix, sparseMatrix } from './input/index.js';
+} from './api/dataset.js';
+export { configure, engineInfo, shutdown } from './api/engine.js';
+export type { EngineInfo } from './api/engine.js';
+export type { Configuration, WasmUrls } from './client/settings.js';
+export { WasmboostError } from './common/errors.js';
+export type { ErrorCode } from './common/errors.js';
+export { csv } from './api/csv.js';
+export { matrix, sparseMatrix } from './input/index.js';
 export type {
   ArrowTable,
   Batches,
@@ -38,31 +39,32 @@ export type {
   SparseMatrixInit,
   Table,
 } from './input/index.js';
-export { Model } from './model/index.js';
-export type * from './model/public-types.js';
-export { toOnnx } from './onnx.js';
-export type { OnnxOptions } from './onnx.js';
-export type { MetricName, ObjectiveName, Params } from './params.js';
-export type { WasmInput } from './platform/assets.js';
-export { evaluate, predict, predictBatches } from './scoring.js';
+export { Model } from './api/model/index.js';
+export type * from './api/model/public-types.js';
+export { toOnnx } from './api/onnx.js';
+export type { OnnxOptions } from './api/onnx.js';
+export type { MetricName, ObjectiveName, Params } from './api/params.js';
+export type { WasmInput } from './common/assets.js';
+export { evaluate, predict, predictBatches } from './api/scoring.js';
 export type {
   EvaluateOptions,
   PredictBatchesOptions,
   PredictionBatch,
   PredictOptions,
-} from './scoring.js';
-export { crossValidate } from './selection/cross-validate.js';
+} from './api/scoring.js';
+export { crossValidate } from './api/selection/cross-validate.js';
 export type {
   CrossValidateOptions,
   CrossValidation,
   FoldsEvent,
   Spread,
-} from './selection/cross-validate.js';
-export type { Folds } from './selection/folds.js';
-export { tune } from './selection/tune.js';
-export type { Trial, TrialEvent, TuneOptions, Tuning } from './selection/tune-options.js';
-export type { CallOptions, PeriodicTask, Status } from './status.js';
-export { train } from './train.js';
+} from './api/selection/cross-validate.js';
+export type { Folds } from './api/selection/folds.js';
+export { tune } from './api/selection/tune.js';
+export type { Trial, TrialEvent, TuneOptions, Tuning } from './api/selection/tune-options.js';
+export type { CallOptions, PeriodicTask } from './client/call-options.js';
+export type { Status } from './protocol/status.js';
+export { train } from './api/train.js';
 export type {
   CheckpointOptions,
   CustomMetric,
@@ -72,4 +74,4 @@ export type {
   Split,
   Targets,
   TrainOptions,
-} from './train-options.js';
+} from './api/train-options.js';

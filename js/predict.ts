@@ -4,8 +4,8 @@
  * @packageDocumentation
  */
 
-export { WasmboostError } from './errors.js';
-export type { ErrorCode } from './errors.js';
+export { WasmboostError } from './common/errors.js';
+export type { ErrorCode } from './common/errors.js';
 export { matrix, sparseMatrix } from './input/tables.js';
 export type {
   ArrowTable,
@@ -17,6 +17,6 @@ export type {
   SparseMatrixInit,
   Table,
 } from './input/tables.js';
-export { Model } from './model/index.js';
-export type * from './model/public-types.js';
-export type { WasmInput } from './platform/assets.js';
+export { Model } from './api/model/index.js';
+export type * from './api/model/public-types.js';
+export type { WasmInput } from './common/assets.js';

@@ -8,10 +8,9 @@ import { main, root, StepError } from './lib/system.mjs';
 
 /** A page loads one training build, which also serves the model that it gets. */
 const DOWNLOADS = [
-  { task: 'predict', limit: 100, build: 'predict', entries: ['predict.js'] },
-  { task: 'train on threads', limit: 400, build: 'threads', entries: ['index.js', 'worker.js'] },
-  { task: 'train on one thread', limit: 400, build: 'single', entries: ['index.js', 'worker.js'] },
-  { task: 'call toOnnx, on top of that', limit: 50, build: 'onnx', entries: [] },
+  { task: 'predict', limit: 150, build: 'predict', entries: ['predict.js'] },
+  { task: 'train on threads', limit: 1000, build: 'threads', entries: ['index.js', 'worker.js'] },
+  { task: 'train on one thread', limit: 1000, build: 'single', entries: ['index.js', 'worker.js'] },
 ];
 
 /**

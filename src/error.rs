@@ -68,7 +68,7 @@ impl Code {
 }
 
 /// A failure, with a message for the user that names the cause and, where there is one, the fix.
-/// It is boxed, since passing one word up at each `?` makes the wasm much smaller.
+/// It is boxed to keep a `Result` small in loops over cells.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.message)]
 pub struct Error(Box<Failure>);
@@ -77,13 +77,42 @@ pub struct Error(Box<Failure>);
 pub struct Failure {
     pub code: Code,
     pub message: String,
+    /// The line of the file at fault, counted from 1.
+    pub line: Option<u64>,
+    /// The name of the column at fault.
+    pub column: Option<String>,
+    pub unknown_name: Option<UnknownName>,
+}
+
+/// A name that is none of those known. The caller's side adds the nearest to the message.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct UnknownName {
+    pub given: String,
+    pub known: Vec<String>,
 }
 
 impl Error {
     #[cold]
-    #[inline(never)]
     pub fn new(code: Code, message: std::fmt::Arguments) -> Self {
-        Self(Box::new(Failure { code, message: std::fmt::format(message) }))
+        let message = std::fmt::format(message);
+        Self(Box::new(Failure { code, message, line: None, column: None, unknown_name: None }))
+    }
+
+    pub fn at_line(mut self, line: u64) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    pub fn in_column(mut self, name: &str) -> Self {
+        self.0.column = Some(name.into());
+        self
+    }
+
+    /// Marks `given` as a possible misspelling of one of the `known` names.
+    pub fn suggesting(mut self, given: &str, known: impl IntoIterator<Item: Into<String>>) -> Self {
+        let known = known.into_iter().map(Into::into).collect();
+        self.0.unknown_name = Some(UnknownName { given: given.into(), known });
+        self
     }
 }
 

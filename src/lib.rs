@@ -4,25 +4,15 @@
 
 // Unit tests run natively, but `wasm-pack test` compiles every test target.
 #![cfg(not(all(test, target_arch = "wasm32")))]
-// What ships is compiled for size, so each loop over rows or cells sits in a function marked
-// `optimize(speed)`. It is `inline(never)` too, or it would take on its caller's settings.
-#![cfg_attr(for_size, feature(optimize_attribute))]
 
 pub mod error;
+pub mod setting;
 
 pub mod memory;
 
-pub mod random;
-
-pub mod decimal;
-
-#[cfg(feature = "train")]
-pub mod sort;
-
-#[cfg(feature = "train")]
 pub mod runtime;
 
-pub mod data;
+pub mod table;
 
 #[cfg(feature = "train")]
 pub mod pages;

@@ -6,7 +6,6 @@ use crate::error::{Error, Result};
 pub const MIB: usize = 1 << 20;
 
 /// `length` copies of `value`.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>> {
     let mut values = with_capacity(length)?;
     values.resize(length, value);

@@ -3,8 +3,8 @@
 #![no_main]
 
 use async_trait::async_trait;
-use wasmboost::data::csv::{CsvReader, Treatment};
-use wasmboost::data::{CsvOptions, Message, Messages, ReadOptions, RowSource, SourceReader};
+use wasmboost::table::csv::{CsvReader, Treatment};
+use wasmboost::table::{CsvOptions, Message, Messages, ReadOptions, RowSource, SourceReader};
 use wasmboost::error::Result;
 use wasmboost::runtime::Job;
 

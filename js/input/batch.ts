@@ -1,14 +1,22 @@
 // Every kind of table reaches Rust in the form below; src/wasm/input/batch.rs is the other side.
-// JavaScript only says what each cell is. What it means is decided in src/data.
+// JavaScript only says what each cell is. What it means is decided in src/table.
 
-/** What a cell holds. Mirrors `Tag` in src/data/grid.rs. */
-export const Tag = { absent: 0, number: 1, boolean: 2, date: 3, text: 4, other: 5 } as const;
+/** What a cell holds. Mirrors `Tag` in src/table/grid.rs. */
+export const Tag = {
+  absent: 0,
+  number: 1,
+  boolean: 2,
+  date: 3,
+  text: 4,
+  other: 5,
+  time: 6,
+} as const;
 
 /** Untagged numbers in row-major order, or tagged cells in column-major order. */
 export interface Grid {
   rows: number;
   columns: number;
-  /** A number (NaN if missing), 0 or 1, milliseconds, or the index of a text. */
+  /** A number (NaN if missing), 0 or 1, milliseconds of a date or a time, or the index of a text. */
   values: Float32Array | Float64Array;
   tags?: Uint8Array;
   /** The texts, each followed by a line feed so that no surrogate pair forms across two. */
@@ -17,12 +25,17 @@ export interface Grid {
   textLengths?: Uint32Array;
 }
 
+/** What a file's own schema says of a column. Mirrors `Hint` in src/table/batch.rs. */
+export type Hint = 'category' | 'index';
+
 /** Consecutive rows. */
 export interface Batch {
   rows: number;
   columns: number;
   /** Absent where columns are known by position. */
   names?: readonly string[];
+  /** By column, where any has one. */
+  hints?: readonly (Hint | undefined)[];
   /** `records` have keys that come and go; `allRecords` name every key that will ever come. */
   form: 'records' | 'allRecords' | 'columns' | 'matrix';
   /** The cells; for sparse rows, one column of entries. */

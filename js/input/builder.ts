@@ -1,4 +1,4 @@
-import { isRecord, show } from '../options.js';
+import { isRecord, show } from '../common/options.js';
 import { GridWriter } from './batch.js';
 import type { Batch } from './batch.js';
 import { invalidData, ROW_VALUE_NAMES } from './tables.js';

@@ -1,7 +1,7 @@
 // Everything that `csv()` accepts, as pieces of UTF-8.
 
-import { WasmboostError } from '../errors.js';
-import { show } from '../options.js';
+import { WasmboostError } from '../common/errors.js';
+import { show } from '../common/options.js';
 import { concat, gunzip, HEAD_BYTES, isGzip, Transcoder } from './decode.js';
 import { bodyOf, bytesOf, fetchFailed, localFile } from './files.js';
 import { readThrough } from './iterate.js';

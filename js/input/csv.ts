@@ -1,4 +1,4 @@
-import { WasmboostError } from '../errors.js';
+import { WasmboostError } from '../common/errors.js';
 import {
   aBoolean,
   anInteger,
@@ -10,9 +10,8 @@ import {
   oneOf,
   rule,
   show,
-} from '../options.js';
-import type { Rules } from '../options.js';
-import { previewCsv } from '../preview.js';
+} from '../common/options.js';
+import type { Rules } from '../common/options.js';
 import { bytePieces, plainLength } from './bytes.js';
 import type { CsvInput } from './bytes.js';
 import { isStream } from './iterate.js';
@@ -47,7 +46,7 @@ export interface CsvSource extends AsyncIterable<Columns> {
   readonly format: 'wasmboost.csv';
   /** @internal */
   readonly canReplay: boolean;
-  /** @internal Mirrors `CsvOptions` in src/data/options.rs. */
+  /** @internal Mirrors `CsvOptions` in src/table/options.rs. */
   readonly dialect: object;
   /** @internal */
   readonly rawBytes: () => Promise<number | undefined>;
@@ -74,13 +73,12 @@ const csvRules: Rules<CsvOptions> = {
   types: columnRules.types,
 };
 
-/**
- * A CSV file, plain or gzipped, as a source. It is parsed off the caller's thread.
- *
- * @example
- * const model = await train(csv(file), { label: 'species' });
- */
-export function csv(input: CsvInput, options: CsvOptions = {}): CsvSource {
+/** Checks the options of `csv()`. Only the engine can preview the file. */
+export function csvSource(
+  input: CsvInput,
+  options: CsvOptions,
+  preview: (source: CsvSource) => AsyncIterator<Columns>,
+): CsvSource {
   checkOptions(options, csvRules);
   const canReplay = checkInput(input);
   const { encoding, types, header, quote = '"', ...rest } = options;
@@ -105,7 +103,7 @@ export function csv(input: CsvInput, options: CsvOptions = {}): CsvSource {
       opened = true;
       return bytePieces(input, typeof input === 'string' ? 'utf-8' : encoding);
     },
-    [Symbol.asyncIterator]: () => previewCsv(source),
+    [Symbol.asyncIterator]: () => preview(source),
   };
   return source;
 }

@@ -1,6 +1,6 @@
 // A file's bytes to UTF-8, by the platform's decompressor and decoders.
 
-import { messageOf, WasmboostError } from '../errors.js';
+import { messageOf, WasmboostError } from '../common/errors.js';
 import { invalidData } from './tables.js';
 
 /** Enough to tell every kind of file below. */

@@ -1,5 +1,5 @@
-import { messageOf, WasmboostError } from '../errors.js';
-import { isNode, nodeModule } from '../platform/node.js';
+import { messageOf, WasmboostError } from '../common/errors.js';
+import { isNode, nodeModule } from '../common/node.js';
 
 /** The body of a successful response. */
 export function bodyOf(response: Response): ReadableStream<Uint8Array> {

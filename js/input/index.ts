@@ -1,8 +1,8 @@
 export type { CsvInput } from './bytes.js';
-export { csv } from './csv.js';
 export type { CsvOptions, CsvSource } from './csv.js';
 export { columnRules } from './options.js';
-export type { ColumnOptions, ColumnType, Purpose, ReadOptions, WorkerOptions } from './options.js';
+export type { ColumnOptions, ReadOptions } from './options.js';
+export type { ColumnType } from '../protocol/reading.js';
 export type { Piece } from './pieces.js';
 export { isSingleTable, openSource } from './source.js';
 export type { Batches, OpenedSource, Source } from './source.js';

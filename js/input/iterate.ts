@@ -1,4 +1,4 @@
-import { callbackFailed, WasmboostError } from '../errors.js';
+import { callbackFailed, WasmboostError } from '../common/errors.js';
 
 /** Anything that hands out items one at a time. */
 export type Stream<T> =

@@ -1,10 +1,17 @@
-import { aNumber, arrayOf, aString, check, either, isRecord, oneOf, rule } from '../options.js';
-import type { Rules } from '../options.js';
+import {
+  aNumber,
+  arrayOf,
+  aString,
+  check,
+  either,
+  isRecord,
+  oneOf,
+  rule,
+} from '../common/options.js';
+import type { Rules } from '../common/options.js';
+import type { ColumnType, Purpose, WorkerOptions } from '../protocol/reading.js';
 import { someValues } from './tables.js';
 import type { RowValues } from './tables.js';
-
-/** How the values of a column are read. */
-export type ColumnType = 'number' | 'category' | 'boolean' | 'date';
 
 /** What the columns of a source are for. Arrays of values are for a single table only. */
 export interface ColumnOptions {
@@ -53,29 +60,9 @@ export const columnRules: Rules<ColumnOptions> = {
   }),
 };
 
-/** Why rows are read. Mirrors `Purpose` in src/data/options.rs. */
-export type Purpose = 'learn' | 'continue' | 'predict' | 'preview';
-
 /** Options with the columns to hand back beside predictions. */
 export interface ReadOptions extends ColumnOptions {
   keep?: readonly string[];
-}
-
-/** Mirrors `ReadOptions` in src/data/options.rs. */
-export interface WorkerOptions {
-  purpose: Purpose;
-  labels: readonly string[];
-  labelLower?: string;
-  labelUpper?: string;
-  weight?: string;
-  baseMargins: readonly string[];
-  group?: string;
-  features?: readonly string[];
-  ignore: readonly string[];
-  keep: readonly string[];
-  missing?: number;
-  types: [string, ColumnType][];
-  csv?: object;
 }
 
 /** The options that name columns. Arrays of values travel with the rows instead. */

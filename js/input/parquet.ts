@@ -1,8 +1,8 @@
 import { parquetMetadataAsync, parquetScan, parquetSchema } from 'hyparquet';
 import type { AsyncBuffer, FileMetaData } from 'hyparquet';
 
-import { messageOf, WasmboostError } from '../errors.js';
-import { invalidOption } from '../options.js';
+import { messageOf, WasmboostError } from '../common/errors.js';
+import { invalidOption } from '../common/options.js';
 import { bodyOf, bytesOf, fetchFailed, localFile } from './files.js';
 import type { Columns } from './tables.js';
 import { wantedOrAll } from './views.js';

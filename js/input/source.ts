@@ -1,11 +1,12 @@
-import { WasmboostError } from '../errors.js';
-import { isRecord, show } from '../options.js';
+import { WasmboostError } from '../common/errors.js';
+import { isRecord, show } from '../common/options.js';
 import { isArrowTable } from './arrow.js';
 import type { CsvSource } from './csv.js';
 import { isStream, readThrough } from './iterate.js';
 import type { Puller, Stream } from './iterate.js';
 import { roleColumns, workerOptions } from './options.js';
-import type { Purpose, ReadOptions, WorkerOptions } from './options.js';
+import type { ReadOptions } from './options.js';
+import type { Purpose, WorkerOptions } from '../protocol/reading.js';
 import type { ParquetSource } from './parquet.js';
 import { PieceMaker } from './pieces.js';
 import type { Piece } from './pieces.js';

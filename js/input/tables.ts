@@ -1,6 +1,6 @@
-import { WasmboostError } from '../errors.js';
-import { anInteger, arrayOf, aString, check, isRecord, rule, shape } from '../options.js';
-import type { Rule, Rules } from '../options.js';
+import { WasmboostError } from '../common/errors.js';
+import { anInteger, arrayOf, aString, check, isRecord, rule, shape } from '../common/options.js';
+import type { Rule, Rules } from '../common/options.js';
 
 /** One value of a table. `null`, `undefined`, `NaN` and `''` are missing. */
 export type Cell = number | bigint | string | boolean | Date | null | undefined;
@@ -67,7 +67,7 @@ export type Table = readonly object[] | Columns | Matrix | SparseMatrix | ArrowT
 
 export const ROW_VALUE_NAMES = ['label', 'weight', 'group', 'baseMargin'] as const;
 
-/** Mirrors `MAX_COLUMNS` in src/data/limits.rs. */
+/** Mirrors `MAX_COLUMNS` in src/table/limits.rs. */
 const MAX_COLUMNS = 1_000_000;
 
 export const someValues = /* @__PURE__ */ rule('an array or typed array', isArrayLike);

@@ -1,6 +1,6 @@
 // One shape for each family of table, checked once, so that packing need not ask again.
 
-import { isRecord, show } from '../options.js';
+import { isRecord, show } from '../common/options.js';
 import { isArrowTable, writeArrowColumn } from './arrow.js';
 import type { ArrowColumn } from './arrow.js';
 import type { GridWriter } from './batch.js';

@@ -1,7 +1,7 @@
 import type { DataHandle } from '#wasm/threads';
-import { DEFAULT_MEMORY_LIMIT } from '../engine/protocol.js';
-import type { BuildRequest, DataInfo, DataStats, Roles } from '../engine/protocol.js';
-import { WasmboostError } from '../errors.js';
+import { DEFAULT_MEMORY_LIMIT } from '../protocol/messages.js';
+import type { BuildRequest, DataInfo, DataStats, Roles } from '../protocol/messages.js';
+import { WasmboostError } from '../common/errors.js';
 import type { Job } from './job.js';
 import { SAVED, type StoreRef, type Stored, TEMPORARY } from './storage/platform.js';
 import type { OpenStore, Stores } from './storage/stores.js';

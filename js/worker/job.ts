@@ -1,6 +1,6 @@
 import type { JobHandle, SourceHandle } from '#wasm/threads';
-import { FAILED, type JobSetup, type SourceRef, type Tick } from '../engine/protocol.js';
-import type { Status } from '../status.js';
+import { FAILED, type JobSetup, type SourceRef, type Tick } from '../protocol/messages.js';
+import type { Status } from '../protocol/status.js';
 import { nextTurn } from './scope.js';
 import type { Wasm } from './wasm.js';
 

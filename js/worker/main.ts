@@ -1,28 +1,28 @@
 // The script of every worker. Its first order makes it the engine's worker or a pool thread.
 
-import { Channel, type Handlers } from '../engine/channel.js';
-import { type CallerMethods, GREETING, type WorkerMethods } from '../engine/protocol.js';
+import { Channel, type Handlers } from '../protocol/channel.js';
+import { type CallerMethods, GREETING, type WorkerMethods } from '../protocol/messages.js';
 import { Job } from './job.js';
 import { operations } from './operations.js';
 import { crash, parentPort } from './scope.js';
 import { instantiate, joinPool } from './wasm.js';
-import { Workshop } from './workshop.js';
+import { Context } from './context.js';
 
-let workshop: Workshop;
+let context: Context;
 const jobs = new Map<number, Job>();
 const timings: Record<string, number> = {};
 
 const methods: Handlers<WorkerMethods> = {
   async start({ build, module, ports, folders }) {
-    workshop = new Workshop(await instantiate(build, module, ports), ports.length + 1, folders);
+    context = new Context(await instantiate(build, module, ports), ports.length + 1, folders);
   },
 
   joinPool,
 
-  usage: () => ({ memoryBytes: workshop.memoryBytes(), timings }),
+  usage: () => ({ memoryBytes: context.memoryBytes(), timings }),
 
   begin(call, setup) {
-    const job = new Job(workshop.wasm, workshop.threads, setup, (callback, argument, transfer) =>
+    const job = new Job(context.wasm, context.threads, setup, (callback, argument, transfer) =>
       channel.call('ask', [call, callback, argument], transfer),
     );
     jobs.set(call, job);
@@ -30,7 +30,7 @@ const methods: Handlers<WorkerMethods> = {
 
   run(call, name, argument) {
     const job = jobs.get(call);
-    return job?.run(() => operations[name](workshop, job, argument as never));
+    return job?.run(() => operations[name](context, job, argument as never));
   },
 
   async end(call) {
@@ -41,9 +41,9 @@ const methods: Handlers<WorkerMethods> = {
     }
   },
 
-  stats: (data) => workshop.datasets.stats(data),
+  stats: (data) => context.datasets.stats(data),
 
-  dispose: (data) => workshop.datasets.dispose(data),
+  dispose: (data) => context.datasets.dispose(data),
 };
 
 const port = parentPort();

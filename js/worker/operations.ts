@@ -1,12 +1,12 @@
-import { Moved, type Reply } from '../engine/channel.js';
-import type { Operations } from '../engine/protocol.js';
+import { Moved, type Reply } from '../protocol/channel.js';
+import type { Operations } from '../protocol/messages.js';
 import type { Job } from './job.js';
 import { Run } from './run.js';
-import type { Workshop } from './workshop.js';
+import type { Context } from './context.js';
 
 type Steps = {
   [Name in keyof Operations]: (
-    workshop: Workshop,
+    context: Context,
     job: Job,
     argument: Parameters<Operations[Name]>[0],
   ) => Reply<ReturnType<Operations[Name]>>;
@@ -27,8 +27,8 @@ export const operations: Steps = {
   openData: ({ datasets }, job, { id, name, memoryLimit }) =>
     datasets.open(job, id, name, memoryLimit),
 
-  startTrainer: (workshop, job, request) =>
-    job.own(request.id, new Run(workshop, job, request)).start(),
+  startTrainer: (context, job, request) =>
+    job.own(request.id, new Run(context, job, request)).start(),
 
   advance: (_, job, { trainer, rounds, budgetMs }) =>
     job.owned(trainer, Run).advance(rounds, budgetMs),
@@ -58,6 +58,11 @@ export const operations: Steps = {
       datasets.get(data).evaluate(job.handle, model, [...metrics], rounds),
     ),
 
+  exportOnnx({ wasm }, _, { model, opset }) {
+    const bytes = wasm.exportOnnx(model, opset);
+    return new Moved(bytes, [bytes.buffer]);
+  },
+
   startScan({ wasm: { ScanHandle } }, job, { id, source, scoring }) {
     const rows = job.source(source);
     const scan = scoring
@@ -73,18 +78,18 @@ export const operations: Steps = {
     return new Moved({ rows, values, kept }, [values.buffer]);
   },
 
-  async list({ stores }, _, shelf) {
-    const entries = await stores.platform.catalog.list(shelf);
+  async list({ stores }, _, collection) {
+    const entries = await stores.platform.catalog.list(collection);
     return entries
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .map(({ name, savedAt, details }) => ({ name, ...details, savedAt: new Date(savedAt) }));
   },
 
-  async delete({ datasets, stores }, _, { shelf, name }) {
-    if (shelf === 'datasets') return datasets.delete(name);
+  async delete({ datasets, stores }, _, { collection, name }) {
+    if (collection === 'datasets') return datasets.delete(name);
     const { catalog } = stores.platform;
-    const old = await catalog.get(shelf, name).catch(() => 'damaged');
-    await catalog.delete(shelf, name);
+    const old = await catalog.get(collection, name).catch(() => 'damaged');
+    await catalog.delete(collection, name);
     return old !== undefined;
   },
 

@@ -1,9 +1,9 @@
 import type { TrainerHandle } from '#wasm/threads';
-import type { Finished, Scored, TrainerRequest, TrainerState } from '../engine/protocol.js';
-import { WasmboostError, fromWasm, messageOf } from '../errors.js';
+import type { Finished, Scored, TrainerRequest, TrainerState } from '../protocol/messages.js';
+import { WasmboostError, fromWasm, messageOf } from '../common/errors.js';
 import type { Job } from './job.js';
 import type { Stored, Unlock } from './storage/platform.js';
-import type { Workshop } from './workshop.js';
+import type { Context } from './context.js';
 
 /** What `onMismatch: 'restart'` starts over from. */
 const UNUSABLE = ['CHECKPOINT_MISMATCH', 'STORAGE_CORRUPT', 'UNSUPPORTED_VERSION'];
@@ -15,14 +15,14 @@ export class Run {
   #saveWarning: string | undefined;
 
   constructor(
-    private readonly workshop: Workshop,
+    private readonly context: Context,
     private readonly job: Job,
     private readonly request: TrainerRequest,
   ) {}
 
   async start(): Promise<TrainerState> {
     const { checkpoint } = this.request;
-    const { datasets, stores } = this.workshop;
+    const { datasets, stores } = this.context;
     const unlessRestarting = (thrown: unknown): undefined => {
       const error = fromWasm(thrown);
       const isUnusable = error instanceof WasmboostError && UNUSABLE.includes(error.code);
@@ -58,7 +58,7 @@ export class Run {
     const bytes = state.done ? undefined : trainer.dueCheckpoint();
     if (bytes && name !== undefined) {
       const entry = { name, savedAt: Date.now(), details: { round, bytes: bytes.length } };
-      const { catalog } = this.workshop.stores.platform;
+      const { catalog } = this.context.stores.platform;
       // The run is healthy, and the next write may succeed.
       await catalog.put('checkpoints', { entry, bytes }).catch((error: unknown) => {
         const what = `The checkpoint ${JSON.stringify(name)}`;
@@ -80,7 +80,7 @@ export class Run {
 
   async deleteCheckpoint(): Promise<void> {
     const name = this.request.checkpoint?.name;
-    if (name !== undefined) await this.workshop.stores.platform.catalog.delete('checkpoints', name);
+    if (name !== undefined) await this.context.stores.platform.catalog.delete('checkpoints', name);
   }
 
   async free(): Promise<void> {
@@ -95,11 +95,11 @@ export class Run {
 
   #inTurn<T>(step: () => Promise<T>): Promise<T> {
     const { data, validation = data } = this.request;
-    return this.workshop.turns.run(this.job, [data, validation], step);
+    return this.context.turns.run(this.job, [data, validation], step);
   }
 
   #newTrainer(saved: Uint8Array | undefined): TrainerHandle {
-    const { wasm, datasets } = this.workshop;
+    const { wasm, datasets } = this.context;
     const { data, validation, params, model, settings, objective, metric } = this.request;
     const ask =
       (callback: number) =>

@@ -1,5 +1,5 @@
-import type { Port } from '../engine/channel.js';
-import { isNode, nodeModule } from '../platform/node.js';
+import type { Port } from '../protocol/channel.js';
+import { isNode, nodeModule } from '../common/node.js';
 
 /** The way to the thread that started this worker. */
 export function parentPort(): Port {

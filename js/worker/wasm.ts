@@ -1,7 +1,7 @@
 import * as single from '#wasm/single';
 import * as threads from '#wasm/threads';
-import type { Build } from '../engine/protocol.js';
-import { MOST_PAGES, PAGE_BYTES, sharedMemory } from '../platform/memory.js';
+import type { Build } from '../protocol/messages.js';
+import { MOST_PAGES, PAGE_BYTES, sharedMemory } from '../common/memory.js';
 import { type Invitation, nextMessage, setPoolPorts } from './pool.js';
 
 /** The exports that both training builds have. */

@@ -1,17 +1,20 @@
 // Bundles js/ and the wasm builds into dist/. docs/contributing.md describes the result.
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { thirdPartyLicenses } from './licenses.mjs';
-import { packageCommand } from './npm.mjs';
+import { packageCommand, readJson } from './npm.mjs';
 import { root, run, StepError } from './system.mjs';
 import { outputFolder, VARIANT_NAMES } from './wasm.mjs';
 
 /** @typedef {import('./wasm.mjs').Variant} Variant */
 
 const dist = join(root, 'dist');
-const ENTRIES = ['js/index.ts', 'js/predict.ts', 'js/parquet.ts'];
+/** The source of each module that package.json exports. */
+const ENTRIES = Object.values(readJson(join(root, 'package.json')).exports)
+  .filter((target) => typeof target === 'object')
+  .map((target) => `js/${basename(target.default, '.js')}.ts`);
 const WORKER = 'js/worker/main.ts';
 
 /**

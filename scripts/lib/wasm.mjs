@@ -1,8 +1,7 @@
-// Compiles the crate's four wasm builds into build/wasm/.
+// Compiles the crate's three wasm builds into build/wasm/.
 import { rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { nameByLikeness, numberImports } from './compressible.mjs';
 import { packageCommand } from './npm.mjs';
 import { ensureRust, ensureWasmBindgen, sysroot, WASM_TARGET } from './rust.mjs';
 import { fingerprint, isFresh, markFresh } from './stamp.mjs';
@@ -18,10 +17,9 @@ const SHRINK = ['-Oz', '--one-caller-inline-max-function-size=0'];
 const TIDY = ['-O2', '--skip-pass=inlining-optimizing'];
 
 const VARIANTS = {
-  threads: { features: 'threads', passes: TIDY },
-  single: { features: 'train', passes: TIDY },
-  predict: { features: '', passes: SHRINK },
-  onnx: { features: 'onnx', passes: TIDY },
+  threads: { features: 'threads', profile: 'release', passes: TIDY },
+  single: { features: 'train', profile: 'release', passes: TIDY },
+  predict: { features: '', profile: 'small', passes: SHRINK },
 };
 
 export const VARIANT_NAMES = /** @type {Variant[]} */ (Object.keys(VARIANTS));
@@ -60,7 +58,7 @@ function targetFolder(variant) {
  * The arguments and environment with which cargo builds, lints or tests a variant.
  * @param {Variant} variant
  */
-export function cargoSettings(variant, isRelease = false) {
+export function cargoSettings(variant) {
   const cargoHome = process.env.CARGO_HOME ?? join(homedir(), '.cargo');
   const features = ['--no-default-features', `--features=${VARIANTS[variant].features}`];
   const args = [...features];
@@ -76,18 +74,7 @@ export function cargoSettings(variant, isRelease = false) {
     flags.push('-Ctarget-feature=+atomics,+bulk-memory');
     flags.push(...THREAD_LINK_ARGS.map((arg) => `-Clink-arg=${arg}`));
   }
-  if (isRelease) {
-    // A standard library built for size, with no panic messages and no `{:?}`, makes a much smaller
-    // download.
-    flags.push('-Zunstable-options', '-Cpanic=immediate-abort', '-Zfmt-debug=none');
-    args.push('-Zbuild-std-features=optimize_for_size');
-  }
-  if (isRelease && (variant === 'threads' || variant === 'single')) {
-    // Kernels are marked `optimize(speed)`, which rustc's pipeline for size ignores. The linker's
-    // own pipeline inlines and unrolls in those, and leaves the rest small.
-    flags.push('--cfg=for_size', '-Clinker-plugin-lto', '-Clink-arg=--lto-O3');
-  }
-  if (isRelease || variant === 'threads') {
+  if (variant === 'threads') {
     // The shipped standard library also lacks atomics. Stable cargo rebuilds it only when asked so.
     args.push('-Zbuild-std=panic_abort,std');
     env.RUSTC_BOOTSTRAP = '1';
@@ -102,7 +89,7 @@ export function cargoSettings(variant, isRelease = false) {
  * @param {string} profile
  */
 async function compile(variant, profile) {
-  const { args, env } = cargoSettings(variant, profile !== 'quick');
+  const { args, env } = cargoSettings(variant);
   // Beside the rlib that the tests need, cargo would leave link-time optimisation out.
   const build = ['rustc', '--quiet', '--lib', '--crate-type=cdylib', `--target=${WASM_TARGET}`];
   await runAlongside('cargo', [...build, `--profile=${profile}`, ...args], env);
@@ -113,12 +100,7 @@ async function compile(variant, profile) {
 async function shrink(variant) {
   const wasm = join(outputFolder(variant), 'wasmboost_bg.wasm');
   const command = [packageCommand('binaryen', 'wasm-opt'), wasm, '-o', wasm];
-  /** @param {string[]} passes */
-  const optimize = (passes) => runAlongside(process.execPath, [...command, ...passes]);
-  numberImports(wasm, join(outputFolder(variant), 'wasmboost.js'));
-  await optimize(VARIANTS[variant].passes);
-  nameByLikeness(wasm);
-  await optimize(['--reorder-functions-by-name', '--strip-debug', '--strip-producers']);
+  await runAlongside(process.execPath, [...command, ...VARIANTS[variant].passes]);
 }
 
 /**
@@ -129,14 +111,13 @@ async function shrink(variant) {
  */
 export async function buildWasm(variant, { quick, names }) {
   const folder = outputFolder(variant);
-  const scripts = ['scripts/lib/wasm.mjs', 'scripts/lib/compressible.mjs'];
-  const sources = ['src', 'Cargo.toml', 'Cargo.lock', ...scripts];
+  const sources = ['src', 'Cargo.toml', 'Cargo.lock', 'scripts/lib/wasm.mjs'];
   const [stamp, inputs] = [join(folder, 'stamp'), fingerprint(sources, { quick, names })];
   if (isFresh(stamp, inputs)) return;
   ensureRust();
   ensureWasmBindgen();
   progress(`Compiling the ${variant} build${quick ? ' (quick)' : ''}`);
-  const wasm = await compile(variant, quick ? 'quick' : 'small');
+  const wasm = await compile(variant, quick ? 'quick' : VARIANTS[variant].profile);
   rmSync(folder, { recursive: true, force: true });
   // Our own loader finds the wasm, so the glue must hold no URL for a bundler to follow.
   const glue = ['--target=web', '--omit-default-module-path', `--out-dir=${folder}`];

@@ -6,11 +6,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::data::{Column, ColumnType, Schema};
-use crate::decimal::Plain;
 use crate::error::Result;
 use crate::model::{Ensemble, Model};
 use crate::pages::Dataset;
+use crate::table::{Column, ColumnType, Schema};
 use crate::tree::{Condition, Split, Tree};
 use crate::{bail, error};
 
@@ -27,7 +26,7 @@ struct Match {
 
 impl Alignment {
     pub fn new(model: &Schema, data: &Dataset) -> Result<Self> {
-        if let (Some(marker), None) = (model.missing.map(Plain), data.schema().missing) {
+        if let (Some(marker), None) = (model.missing, data.schema().missing) {
             bail!(
                 InvalidData,
                 "The model reads {marker} as missing, but the data set was built without missing: {marker}."

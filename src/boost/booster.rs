@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::memory::MIB;
 use crate::model::{Ensemble, Model};
 use crate::params::{self, Params};
-use crate::random::{Key, Purpose};
+use crate::runtime::random::{Key, Purpose};
 use crate::runtime::{Job, Stage};
 use crate::tree::sums::Gradients;
 use crate::tree::{GradientPair, SamplingMethod, Tree, TreeParams};
@@ -20,7 +20,7 @@ use crate::updaters::{self, TreeTask, Updater};
 /// output always does: that state is small beside the gradients.
 const SHARED_STATE_BYTES: usize = 128 * MIB;
 
-pub(super) struct Booster {
+pub(super) struct RoundBuilder {
     pub params: Params,
     pub loss: Loss,
     pub view: View,
@@ -35,7 +35,7 @@ pub(super) struct Booster {
     buffers: Vec<Vec<GradientPair>>,
 }
 
-impl Booster {
+impl RoundBuilder {
     pub fn new(
         params: Params,
         loss: Loss,
@@ -80,7 +80,7 @@ impl Booster {
         let round = model.rounds();
         let key = Key::new(self.params.seed).at(round);
         let dart = match self.params.booster {
-            params::Booster::Dart(dart) if self.originals.is_none() => Some(dart),
+            params::BoosterKind::Dart(dart) if self.originals.is_none() => Some(dart),
             _ => None,
         };
         let dropped =

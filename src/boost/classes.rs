@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::data::quantiles::ordered_bits;
-use crate::data::{Class, LabelType};
-use crate::decimal::Plain;
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
 use crate::pages::Dataset;
-use crate::{bail, decimal, error, memory};
+use crate::runtime::radix::ordered_bits;
+use crate::table::{Class, LabelType};
+use crate::{bail, error, memory};
 
 /// Past this, the label is an id or a quantity. Every class costs a tree in every round.
 const MAX_CLASSES: usize = 4096;
@@ -171,7 +170,7 @@ fn class_of(label: f32, kind: &LabelType) -> Class {
     match kind {
         // By way of its shortest decimal, so that the label 0.1 comes back as 0.1.
         LabelType::Number if label.fract() != 0.0 => {
-            Class::Number(decimal::parse(ryu::Buffer::new().format(label)).unwrap_or_default())
+            Class::Number(label.to_string().parse().unwrap_or_default())
         }
         LabelType::Number => Class::Number(label.into()),
         LabelType::Boolean => Class::Boolean(label != 0.0),
@@ -185,7 +184,7 @@ fn label_of(class: &Class, kind: &LabelType) -> Option<f32> {
         (Class::Text(class), LabelType::Text(names)) => {
             names.iter().position(|name| name == class).map(|at| at as f32)
         }
-        (Class::Text(class), _) => decimal::parse_f32(class),
+        (Class::Text(class), _) => class.parse::<f32>().ok(),
         (_, LabelType::Text(names)) => {
             names.iter().position(|name| *name == class.to_string()).map(|at| at as f32)
         }
@@ -198,7 +197,7 @@ impl std::fmt::Display for Class {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Boolean(value) => value.fmt(formatter),
-            Self::Number(number) => Plain(*number).fmt(formatter),
+            Self::Number(number) => number.fmt(formatter),
             Self::Text(name) => name.fmt(formatter),
         }
     }

@@ -2,8 +2,8 @@
 
 use async_trait::async_trait;
 
-use crate::data::Targets;
 use crate::error::Result;
+use crate::table::Targets;
 
 #[async_trait(?Send)]
 pub trait CustomObjective {

@@ -2,7 +2,7 @@
 
 use crate::model::Ensemble;
 use crate::params::{Dart, NormalizeType, SampleType};
-use crate::random::{Key, Purpose};
+use crate::runtime::random::{Key, Purpose};
 
 /// The trees, ascending, that this round leaves out.
 pub(super) fn dropped_trees(dart: &Dart, ensemble: &Ensemble, round: Key) -> Vec<usize> {

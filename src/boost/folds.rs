@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::data::Targets;
-use crate::decimal::Plain;
 use crate::error::Result;
 use crate::objective::order;
-use crate::random::{Key, Purpose};
+use crate::runtime::random::{Key, Purpose};
+use crate::table::Targets;
 use crate::{bail, memory};
 
 /// Numeric labels are stratified by rank, into at most this many bands of at least so many units.
@@ -15,7 +14,7 @@ const MOST_BANDS: usize = 20;
 const LEAST_BAND_UNITS: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Split {
+pub enum SplitMethod {
     /// Each part has about the same mix of labels.
     Stratified,
     Random,
@@ -29,7 +28,7 @@ pub struct Splitter<'a> {
     /// Whether the labels are classes numbered from 0.
     pub has_classes: bool,
     /// `None` stratifies classes, and draws other rows at random.
-    pub split: Option<Split>,
+    pub split: Option<SplitMethod>,
     pub seed: u64,
 }
 
@@ -56,7 +55,7 @@ impl Splitter<'_> {
             bail!(
                 InvalidOption,
                 "The validation fraction must be above 0 and below 1, but is {}.",
-                Plain(fraction)
+                fraction
             );
         }
         let sizes = self.unit_sizes(2)?;
@@ -87,7 +86,7 @@ impl Splitter<'_> {
         if count < 2 || index >= count {
             bail!(InvalidOption, "There is no fold {index} of {count}. Ask for at least 2 folds.");
         }
-        let is_ordered = self.split == Some(Split::Ordered);
+        let is_ordered = self.split == Some(SplitMethod::Ordered);
         let sizes = self.unit_sizes(count.saturating_add(is_ordered.into()))?;
         let mut sides = memory::filled(Side::Train, sizes.len())?;
         if is_ordered {
@@ -129,10 +128,10 @@ impl Splitter<'_> {
     fn strata(&self, sizes: &[u32]) -> Result<Vec<Vec<u32>>> {
         let stratum_of = match self.split {
             _ if self.targets.labels.is_empty() => Vec::new(),
-            None | Some(Split::Stratified) if self.has_classes => {
+            None | Some(SplitMethod::Stratified) if self.has_classes => {
                 self.rarest_classes(sizes.len())?
             }
-            Some(Split::Stratified) => self.label_bands(sizes)?,
+            Some(SplitMethod::Stratified) => self.label_bands(sizes)?,
             _ => Vec::new(),
         };
         let mut strata =
@@ -141,7 +140,7 @@ impl Splitter<'_> {
             let stratum = stratum_of.get(unit).copied().unwrap_or(0);
             memory::push(&mut strata[stratum as usize], unit as u32)?;
         }
-        if self.split != Some(Split::Ordered) {
+        if self.split != Some(SplitMethod::Ordered) {
             let key = Key::new(self.seed).with(Purpose::Folds);
             for units in &mut strata {
                 for last in 1..units.len() {
@@ -231,13 +230,14 @@ fn run_ends(sizes: &[u32], runs: usize) -> Vec<usize> {
 mod tests {
     use super::*;
 
-    const SPLITS: [Split; 3] = [Split::Stratified, Split::Random, Split::Ordered];
+    const SPLITS: [SplitMethod; 3] =
+        [SplitMethod::Stratified, SplitMethod::Random, SplitMethod::Ordered];
 
     fn labelled(rows: usize, label: impl Fn(usize) -> f32) -> Targets {
         Targets { rows, labels: (0..rows).map(label).collect(), ..Targets::default() }
     }
 
-    fn splitter(targets: &Targets, split: Split) -> Splitter<'_> {
+    fn splitter(targets: &Targets, split: SplitMethod) -> Splitter<'_> {
         Splitter { targets, has_classes: true, split: Some(split), seed: 0 }
     }
 
@@ -248,7 +248,7 @@ mod tests {
     #[test]
     fn a_rare_class_at_the_end_reaches_both_sides() {
         let targets = labelled(100, |row| (row >= 98).into());
-        let splitter = Splitter { split: None, ..splitter(&targets, Split::Random) };
+        let splitter = Splitter { split: None, ..splitter(&targets, SplitMethod::Random) };
         let Fold { train, held_out } = splitter.hold_out(0.2).unwrap();
         assert_eq!([label_sum(&targets, &train), label_sum(&targets, &held_out)], [1.0, 1.0]);
         for index in 0..5 {
@@ -260,7 +260,7 @@ mod tests {
     #[test]
     fn ordered_splits_never_train_on_later_rows() {
         let targets = labelled(12, |_| 0.0);
-        let splitter = splitter(&targets, Split::Ordered);
+        let splitter = splitter(&targets, SplitMethod::Ordered);
         assert_eq!(splitter.hold_out(0.25).unwrap().held_out, [9, 10, 11]);
         let expected = Fold { train: (0..6).collect(), held_out: vec![6, 7, 8] };
         assert_eq!(splitter.fold(1, 3).unwrap(), expected);
@@ -269,7 +269,8 @@ mod tests {
     #[test]
     fn numeric_labels_are_stratified_by_rank() {
         let targets = labelled(1_000, |row| (row / 50) as f32);
-        let splitter = Splitter { has_classes: false, ..splitter(&targets, Split::Stratified) };
+        let splitter =
+            Splitter { has_classes: false, ..splitter(&targets, SplitMethod::Stratified) };
         assert_eq!(label_sum(&targets, &splitter.hold_out(0.1).unwrap().held_out), 950.0);
         assert_eq!(label_sum(&targets, &splitter.fold(3, 5).unwrap().held_out), 1_900.0);
     }
@@ -277,7 +278,8 @@ mod tests {
     #[test]
     fn the_seed_picks_the_rows() {
         let targets = labelled(100, |_| 0.0);
-        let with = |seed| Splitter { seed, ..splitter(&targets, Split::Random) }.hold_out(0.3);
+        let with =
+            |seed| Splitter { seed, ..splitter(&targets, SplitMethod::Random) }.hold_out(0.3);
         assert_eq!(with(1), with(1));
         assert_ne!(with(1), with(2));
     }
@@ -297,7 +299,7 @@ mod tests {
                     (0..count).map(|at| splitter.fold(at, count).unwrap()).collect();
                 let mut held: Vec<u32> =
                     folds.iter().flat_map(|fold| fold.held_out.clone()).collect();
-                held.extend(folds[0].train.iter().filter(|_| split == Split::Ordered));
+                held.extend(folds[0].train.iter().filter(|_| split == SplitMethod::Ordered));
                 held.sort_unstable();
                 assert!(held.into_iter().eq(0..rows as u32));
                 folds.extend([0.001, 0.999].map(|fraction| splitter.hold_out(fraction).unwrap()));
@@ -314,7 +316,7 @@ mod tests {
     #[test]
     fn impossible_splits_are_refused() {
         let targets = Targets { groups: vec![0, 0, 1], ..labelled(3, |_| 0.0) };
-        let splitter = splitter(&targets, Split::Random);
+        let splitter = splitter(&targets, SplitMethod::Random);
         assert!(splitter.fold(0, 3).unwrap_err().message.contains("at least 3 groups"));
         assert!(splitter.fold(0, 1).is_err() && splitter.hold_out(f64::NAN).is_err());
     }

@@ -1,11 +1,11 @@
 //! Validation on rows of the training data set itself.
 
 use super::classes::{classes_of, default_objective, numbered_labels};
-use super::folds::{Split, Splitter};
+use super::folds::{SplitMethod, Splitter};
 use super::{Training, Validation};
-use crate::data::{LabelType, Targets};
 use crate::error::Result;
 use crate::memory;
+use crate::table::{LabelType, Targets};
 
 /// Which rows to hold out: `fraction` of them, or else fold `fold` of `count`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,7 +13,7 @@ pub struct HoldOut {
     pub fraction: Option<f64>,
     pub fold: usize,
     pub count: usize,
-    pub split: Option<Split>,
+    pub split: Option<SplitMethod>,
 }
 
 impl Training {

@@ -2,10 +2,9 @@
 
 use super::custom::CustomObjective;
 use super::view::View;
-use crate::decimal::Plain;
 use crate::error::Result;
 use crate::objective::Objective;
-use crate::random::Key;
+use crate::runtime::random::Key;
 use crate::runtime::{Job, Stage};
 use crate::tree::GradientPair;
 use crate::tree::sums::Gradients;
@@ -98,7 +97,7 @@ fn check_custom(name: &str, values: &[f32], expected: usize) -> Result<()> {
         Some(at) => bail!(
             InvalidData,
             "customObjective returned {} as {name}[{at}]. It must be finite.",
-            Plain(values[at])
+            values[at]
         ),
         None => Ok(()),
     }

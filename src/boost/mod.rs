@@ -19,7 +19,7 @@ mod trainer;
 mod view;
 
 pub use custom::{CustomMetric, CustomObjective};
-pub use folds::Split;
+pub use folds::SplitMethod;
 pub use holdout::HoldOut;
 pub use scoring::{evaluate, predict};
 pub use setup::{Training, Validation};

@@ -78,9 +78,8 @@ impl Scheduler {
         self.batches.iter_mut().for_each(|batch| batch.tasks.clear());
         let mut left: Vec<usize> =
             (0..self.tasks.len()).filter(|&task| self.tasks[task].period_ms > 0).collect();
-        // A handful of tasks: picking the least each time spares the download a sort routine.
-        while let Some(least) = (0..left.len()).min_by_key(|&at| self.tasks[left[at]].period_ms) {
-            let task = left.remove(least);
+        left.sort_by_key(|&task| self.tasks[task].period_ms);
+        for task in left {
             let period_ms = self.tasks[task].period_ms;
             match self.batches.iter_mut().find(|batch| batch.suits(period_ms)) {
                 Some(batch) => batch.tasks.push(task),
@@ -96,7 +95,7 @@ impl Scheduler {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Key;
+    use crate::runtime::random::Key;
 
     fn groups(scheduler: &Scheduler) -> Vec<(u32, Vec<usize>)> {
         scheduler.batches.iter().map(|batch| (batch.period_ms, batch.tasks.clone())).collect()

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::alignment::Alignment;
-use super::booster::Booster;
+use super::booster::RoundBuilder;
 use super::classes::{classes_of, default_objective};
 use super::custom::{CustomMetric, CustomObjective};
 use super::loss::Loss;
@@ -11,13 +11,13 @@ use super::margins::Margins;
 use super::trainer::Snapshot;
 use super::view::View;
 use crate::bail;
-use crate::data::{Class, LabelType, Schema, Targets};
 use crate::error::Result;
 use crate::memory::MIB;
 use crate::model::{Ensemble, Model};
 use crate::objective::{self, ObjectiveSpec};
 use crate::pages::Dataset;
 use crate::params::{Checked, Params, ProcessType};
+use crate::table::{Class, LabelType, Schema, Targets};
 
 pub struct Training {
     pub data: Rc<Dataset>,
@@ -72,7 +72,7 @@ const SMALL_VARIANCE: f64 = 1e-4;
 const USABLE_BYTES: u64 = (4096 - 256) * MIB as u64;
 
 /// Takes the model, the rows and the custom objective out of `training`.
-pub(super) fn prepare(training: &mut Training) -> Result<(Model, Booster)> {
+pub(super) fn prepare(training: &mut Training) -> Result<(Model, RoundBuilder)> {
     let data = Rc::clone(&training.data);
     let earlier = training.model.take().map(Model::into_trainable).transpose()?;
     let (mut params, classes) = resolve(training, earlier.as_ref())?;
@@ -121,7 +121,7 @@ pub(super) fn prepare(training: &mut Training) -> Result<(Model, Booster)> {
         model.schema.roles.group.clear();
     }
     let originals = take_originals(&mut model, &params)?;
-    Ok((model, Booster::new(params, loss, view, Margins::new(&data, alignment), originals)?))
+    Ok((model, RoundBuilder::new(params, loss, view, Margins::new(&data, alignment), originals)?))
 }
 
 fn resolve(training: &Training, earlier: Option<&Model>) -> Result<(Params, Vec<Class>)> {

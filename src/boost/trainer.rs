@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::alignment::Alignment;
-use super::booster::Booster;
+use super::booster::RoundBuilder;
 use super::custom::CustomMetric;
 use super::loss::Loss;
 use super::margins::Margins;
@@ -11,7 +11,6 @@ use super::scoring::score;
 use super::setup::{self, Training, Validation};
 use super::stopping::{EarlyStopping, RoundReport, Scores};
 use super::view::View;
-use crate::decimal::Plain;
 use crate::error::Result;
 use crate::metric::Metric;
 use crate::model::{Ensemble, Model};
@@ -22,7 +21,7 @@ const DEFAULT_ROUNDS: usize = 100;
 
 pub struct Trainer {
     model: Model,
-    booster: Booster,
+    booster: RoundBuilder,
     /// The validation rows, and their margins if they are another data set's.
     validation: Option<(View, Option<Margins>)>,
     custom_metric: Option<Box<dyn CustomMetric>>,
@@ -261,8 +260,8 @@ impl Trainer {
             warnings.push(format!(
                 "No tree found a split, so the model predicts one value for every row. Either the features or the labels \
                  are constant, or min_child_weight ({}) or gamma ({}) is too high for {} rows.",
-            Plain(tree.min_child_weight),
-            Plain(tree.gamma),
+            tree.min_child_weight,
+            tree.gamma,
                 self.booster.view.targets().rows
             ));
         }

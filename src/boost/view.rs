@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::classes::numbered_labels;
-use crate::data::{Class, Targets};
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
 use crate::pages::Dataset;
+use crate::table::{Class, Targets};
 use crate::{bail, memory};
 
 /// Classes are numbered, and rows of weight 0 are left out. Features are never copied.
@@ -67,7 +67,6 @@ impl View {
     }
 
     /// This view's part of row-major values for all the data set's rows.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn gather<'a, T: Copy>(&self, values: &'a [T]) -> Result<Cow<'a, [T]>> {
         let Some(rows) = &self.rows else { return Ok(Cow::Borrowed(values)) };
         let width = values.len() / self.data.rows();
@@ -83,7 +82,6 @@ impl View {
     }
 
     /// Moves a value for each of this view's rows to its place among all, with `blank` between.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn spread<T: Copy>(&self, values: &mut Vec<T>, blank: T) -> Result<()> {
         let Some(rows) = &self.rows else { return Ok(()) };
         memory::reserve(values, self.data.rows() - rows.len())?;

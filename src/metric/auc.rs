@@ -1,7 +1,7 @@
 //! Areas under the ROC and precision-recall curves. Tied scores make one step.
 
+use super::Scored;
 use super::scored::Mean;
-use super::{Scored, radix};
 use crate::error::Result;
 use crate::memory;
 use crate::objective::{LabelRule, Link, order};
@@ -44,7 +44,7 @@ impl Curve {
             entries.clear();
             let scores = predictions[output..].iter().step_by(outputs);
             entries.extend(scores.enumerate().map(|(row, &score)| order::entry(score, row)));
-            radix::sort(job, &mut entries).await?;
+            order::sort_in_slices(job, &mut entries).await?;
             let label = |row: usize| match is_multiclass {
                 true => (targets.labels[row] as usize == output).into(),
                 false => targets.labels[row * outputs + output],

@@ -1,10 +1,8 @@
 //! The metrics by name, and what each can be applied to.
 
 use super::auc::Curve;
-use super::did_you_mean;
 use super::pointwise::Loss;
 use super::ranking::{Measure, TopK};
-use crate::decimal::Plain;
 use crate::error::Result;
 use crate::objective::aft::Aft;
 use crate::objective::{Distribution, LabelRule, ObjectiveSpec, PairMethod, RankingLoss};
@@ -52,7 +50,7 @@ impl Kind {
         }
         let (base, argument) =
             name.split_once('@').map_or((name, None), |(base, at)| (base, Some(at)));
-        let number = argument.and_then(crate::decimal::parse_f32);
+        let number = argument.and_then(|text| text.parse::<f32>().ok());
         let malformed =
             |example| error!(InvalidOption, "The metric \"{name}\" should look like {example}.");
         let kind = match base {
@@ -87,7 +85,11 @@ impl Kind {
             "aft-nloglik" => Self::Aft(Aft::new(Distribution::Normal, 1.0)),
             "interval-regression-accuracy" => Self::IntervalAccuracy,
             "ams" => bail!(Unsupported, "The metric ams is not supported. Use customMetric."),
-            _ => bail!(InvalidOption, "Unknown metric \"{name}\".{}", did_you_mean(base, NAMES)),
+            _ => {
+                return Err(
+                    error!(InvalidOption, "Unknown metric \"{name}\".").suggesting(base, NAMES)
+                );
+            }
         };
         if argument.is_some() { Err(malformed(base)) } else { Ok(kind) }
     }
@@ -160,7 +162,7 @@ pub(super) fn default_name(spec: &ObjectiveSpec) -> String {
         Quantile { .. } => "quantile",
         Poisson { .. } => "poisson-nloglik",
         Gamma { .. } => "gamma-deviance",
-        Tweedie { variance_power } => return format!("tweedie-nloglik@{}", Plain(*variance_power)),
+        Tweedie { variance_power } => return format!("tweedie-nloglik@{}", *variance_power),
         Softprob { .. } | Softmax { .. } => "mlogloss",
         Cox => "cox-nloglik",
         Aft { .. } => "aft-nloglik",

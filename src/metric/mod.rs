@@ -3,23 +3,20 @@
 mod auc;
 mod kind;
 mod pointwise;
-mod radix;
 mod ranking;
 mod scored;
-mod suggest;
 mod survival;
 #[cfg(test)]
 mod tests;
 
 use kind::Kind;
 use scored::Scored;
-pub(crate) use suggest::did_you_mean;
 
 use crate::bail;
-use crate::data::Targets;
 use crate::error::Result;
 use crate::objective::{Link, ObjectiveSpec, aft};
 use crate::runtime::Job;
+use crate::table::Targets;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Metric {

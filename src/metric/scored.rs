@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::data::Targets;
 use crate::error::Result;
 use crate::memory;
 use crate::objective::queries::Queries;
 use crate::objective::{Link, row_blocks};
 use crate::runtime::Job;
+use crate::table::Targets;
 
 /// What a metric is asked about.
 pub(super) struct Scored<'a> {

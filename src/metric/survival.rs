@@ -1,7 +1,7 @@
 //! Metrics of times to an event.
 
+use super::Scored;
 use super::scored::Mean;
-use super::{Scored, radix};
 use crate::error::Result;
 use crate::memory;
 use crate::objective::aft::Aft;
@@ -12,7 +12,7 @@ pub(super) async fn cox(scored: &Scored<'_>) -> Result<f64> {
     let labels = &scored.targets.labels;
     let mut by_time = memory::with_capacity(labels.len())?;
     by_time.extend(labels.iter().enumerate().map(|(row, label)| order::entry(-label.abs(), row)));
-    radix::sort(scored.job, &mut by_time).await?;
+    order::sort_in_slices(scored.job, &mut by_time).await?;
     let risks = cox::risks(&by_time, scored.margins)?;
     let mut mean = Mean::default();
     for block in scored.row_blocks() {

@@ -1,8 +1,7 @@
 use pollster::block_on;
 
 use super::*;
-use crate::objective::order;
-use crate::random::Key;
+use crate::runtime::random::Key;
 
 fn spec(name: &str) -> ObjectiveSpec {
     ObjectiveSpec::from_file(name, [("num_class", "3"), ("quantile_alpha", "0.3")]).unwrap()
@@ -26,17 +25,6 @@ fn score(
     let (spec, job) = (spec(objective), Job::native(threads));
     let outputs = margins.len() / targets.rows;
     block_on(Metric::parse(name, &spec)?.evaluate(&job, &spec, targets, margins, outputs))
-}
-
-#[test]
-fn the_radix_sort_agrees_with_a_comparison_sort() {
-    let mut scores: Vec<f32> = draws(1, 70_000, 50_000).iter().map(|x| x * 0.37 - 9e3).collect();
-    scores[..4].copy_from_slice(&[0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY]);
-    let mut entries = scores.iter().enumerate().map(|(row, &x)| order::entry(x, row)).collect();
-    block_on(radix::sort(&Job::native(1), &mut entries)).unwrap();
-    let mut rows: Vec<usize> = (0..scores.len()).collect();
-    rows.sort_by(|&a, &b| scores[b].partial_cmp(&scores[a]).unwrap());
-    assert!(entries.into_iter().map(order::row).eq(rows));
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! A model and its trees as JSON, which is how JavaScript and ONNX metadata come to know them.
 
-use super::document::{Object, Value, json};
+use super::formats::document::{Object, Value, json};
+use super::formats::xgboost::{write_classes, write_column};
 use super::scorer::probability_link;
-use super::xgboost::{write_classes, write_column};
 use super::{Booster, Model, walk};
 use crate::tree::Condition;
 
 impl Model {
-    /// `Description` in `js/model/model.ts`.
+    /// `Description` in `js/api/model/model.ts`.
     pub fn describe(&self, warnings: &[String]) -> String {
         let description = Object::default()
             .put("features", features(self))
@@ -24,7 +24,7 @@ impl Model {
         json::to_string(&description)
     }
 
-    /// `FlatTree` in `js/model/trees.ts`. Nodes are a list, since a file decides their depth.
+    /// `FlatTree` in `js/api/model/trees.ts`. Nodes are a list, since a file decides their depth.
     pub fn describe_tree(&self, index: usize) -> String {
         let ensemble = &self.ensemble;
         let mut nodes = Vec::new();

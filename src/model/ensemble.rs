@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::bail;
-use crate::data::{Class, Schema};
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
+use crate::table::{Class, Schema};
 use crate::tree::Tree;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +19,8 @@ pub struct Model {
     pub ensemble: Ensemble,
     pub booster: Booster,
     pub carried: Carried,
+    /// XGBoost's parameters as it was trained with them, by main name. Empty if the file lacks them.
+    pub params: serde_json::Map<String, serde_json::Value>,
 }
 
 /// What stands behind the margins. Only XGBoost trains the last two.
@@ -87,13 +89,13 @@ impl Model {
     }
 
     /// The outputs that a tree adds to.
-    pub(super) fn outputs_of(&self, tree: usize) -> Range<usize> {
+    pub(crate) fn outputs_of(&self, tree: usize) -> Range<usize> {
         let own = self.ensemble.tree_outputs[tree] as usize;
         if let Booster::VectorLeaves(_) = self.booster { 0..self.outputs() } else { own..own + 1 }
     }
 
     /// What each node of a tree, as a leaf, adds to one of [`Self::outputs_of`].
-    pub(super) fn node_values(&self, tree: usize, output: usize) -> Vec<f32> {
+    pub(crate) fn node_values(&self, tree: usize, output: usize) -> Vec<f32> {
         let (nodes, weight) = (&self.ensemble.trees[tree].nodes, self.ensemble.tree_weight(tree));
         let value = |node: usize| match &self.booster {
             Booster::VectorLeaves(vectors) => vectors[tree].values[node * self.outputs() + output],

@@ -1,7 +1,8 @@
 //! What must hold of any model that a file loads as. The property tests and the fuzzer share it.
 
-use super::{Format, Importance, Model, Output, Scorer, onnx};
-use crate::data::Matrix;
+use super::formats::onnx;
+use super::{Format, Importance, Model, Output, Scorer};
+use crate::table::Matrix;
 
 /// Keeps a run quick: a few bytes can declare a million columns.
 const MOST_VALUES: usize = 4096;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::data::{Matrix, Values};
+use crate::table::{Matrix, Values};
 
 pub struct Linear {
     /// (columns + 1) × outputs, the biases last.

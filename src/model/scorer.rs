@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::explain::Explainer;
 use super::linear::Linear;
 use super::{Booster, Model, Predictor};
-use crate::data::Matrix;
 use crate::error::Result;
 use crate::objective::{Link, ObjectiveSpec};
+use crate::table::Matrix;
 use crate::{bail, memory};
 
 /// Steps down a tree that take a few milliseconds.

@@ -1,9 +1,9 @@
 //! Seeded random models and rows, rich in the values where two walks of a tree could part ways.
 
 use super::{Booster, Model, NodeVectors, Output, Scorer};
-use crate::data::{Class, Column, ColumnType, LabelType, Matrix, Values};
 use crate::objective::ObjectiveSpec;
-use crate::random::Key;
+use crate::runtime::random::Key;
+use crate::table::{Class, Column, ColumnType, LabelType, Matrix, Values};
 use crate::tree::{Condition, Node, Split, Tree};
 
 const NUMBERS: [f32; 12] =

@@ -266,7 +266,7 @@ fn lookup<T: Clone>(table: &[(&str, T)], name: &str) -> Option<T> {
 }
 
 fn parse_real(text: &str) -> Option<f32> {
-    crate::decimal::parse_f32(text).filter(|value: &f32| value.is_finite())
+    text.parse::<f32>().ok().filter(|value: &f32| value.is_finite())
 }
 
 fn format_real(value: f32) -> String {

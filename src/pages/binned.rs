@@ -10,9 +10,9 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 
 use super::layout::{Layout, PADDING_BYTES, Tile, TileKind};
 use super::page::Page;
-use crate::data::{Matrix, Values};
 use crate::error::Result;
 use crate::memory;
+use crate::table::{Matrix, Values};
 
 /// A value that is present: its row in the page and its cell in the tile's histogram.
 #[derive(Clone, Copy, Pod, Zeroable)]

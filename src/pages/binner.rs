@@ -7,11 +7,11 @@ use wide::i32x4;
 use super::binned::{BinnedPage, SparseEntry};
 use super::layout::{BYTE_CODES, Layout, MAX_LANES, Member, Tile, TileKind};
 use super::page::Page;
-use crate::data::quantiles::ordered_bits;
-use crate::data::{Matrix, Values};
 use crate::error::Result;
 use crate::memory;
 use crate::runtime::Job;
+use crate::runtime::radix::ordered_bits;
+use crate::table::{Matrix, Values};
 
 const TASK_ROWS: usize = 2048;
 
@@ -138,7 +138,6 @@ impl<'a> Binner<'a> {
 }
 
 /// Like [`SearchTable::bin`], adds to codes that start as zeros.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn bin_plainly(layout: &Layout, tile: &Tile, matrix: &Matrix, first_row: usize, codes: &mut [u8]) {
     for (row, codes) in (first_row..).zip(codes.chunks_exact_mut(tile.row_bytes())) {
         for &Member { column, lane, stride, .. } in &tile.members {
@@ -184,7 +183,6 @@ impl<'a> SearchTable<'a> {
         Self { members, trees: bytemuck::cast(trees) }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn bin<'v>(&self, rows: impl Iterator<Item = &'v [f32]>, codes: &mut [u8], lanes: usize) {
         for (codes, values) in codes.chunks_exact_mut(lanes).zip(rows) {
             for (member, tree) in self.members.iter().zip(&self.trees) {

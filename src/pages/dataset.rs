@@ -16,11 +16,11 @@ use super::raw;
 use super::source::BinnedPages;
 use super::storage::Storage;
 use super::store::PageStore;
-use crate::data::quantiles::TableSketch;
-use crate::data::{Matrix, RowSource, Schema, Targets, Values};
 use crate::error::{Error, Result};
 use crate::memory::MIB;
+use crate::pages::quantiles::TableSketch;
 use crate::runtime::{Job, Phase, Stage};
+use crate::table::{Matrix, RowSource, Schema, Targets, Values};
 use crate::{bail, error};
 
 /// Rows are handed to a scan in blocks of about this many values.
@@ -310,7 +310,6 @@ async fn bin_beside_raw(job: &Job, raw: &PageCache, layout: Layout) -> Result<Bi
     BinnedPages::bin(job, &mut feed, layout, storage, storage.free_bytes()).await
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn count_present(page: &Matrix, present: &mut Vec<usize>) {
     present.resize(page.columns, 0);
     match &page.values {

@@ -8,9 +8,9 @@ use bytemuck::cast_slice;
 use super::cursor::Cursor;
 use super::page::{Page, checksum};
 use super::raw::{self, Gatherer};
-use crate::data::{Matrix, RowSource, Targets, Values};
 use crate::error::Result;
 use crate::runtime::{Job, Stage};
+use crate::table::{Matrix, RowSource, Targets, Values};
 use crate::{bail, memory};
 
 /// One pass over a data set's raw rows, a page at a time.

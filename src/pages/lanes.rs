@@ -38,7 +38,6 @@ impl LaneCopies {
 
 impl PageLanes {
     /// Each row's code in one lane of a narrow tile.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn codes(&self, page: BinnedPage, tile: &Tile, lane: usize) -> Result<&[u8]> {
         let slot = &self.0[tile.position + lane];
         if let Some(codes) = slot.get() {

@@ -8,9 +8,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::page::{HEADER_BYTES, checksum};
-pub use crate::data::quantiles::BYTE_CODES;
-use crate::data::quantiles::{ColumnCuts, ColumnProfile};
 use crate::memory::MIB;
+pub use crate::pages::quantiles::BYTE_CODES;
+use crate::pages::quantiles::{ColumnCuts, ColumnProfile};
 
 /// Rows are numbered within their page in 16 bits.
 pub const MAX_PAGE_ROWS: usize = 1 << 15;

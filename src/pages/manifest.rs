@@ -13,10 +13,10 @@ use super::raw;
 use super::source::BinnedPages;
 use super::storage::Storage;
 use super::store::PageStore;
-use crate::data::quantiles::{ColumnCuts, ColumnProfile};
-use crate::data::{Schema, Targets};
 use crate::error::Result;
+use crate::pages::quantiles::{ColumnCuts, ColumnProfile};
 use crate::runtime::Job;
+use crate::table::{Schema, Targets};
 
 /// Holds only strings and integers below 2^53, so it survives JSON.
 #[derive(Clone, Debug, Serialize, Deserialize)]

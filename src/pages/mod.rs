@@ -11,6 +11,7 @@ mod layout;
 mod manifest;
 mod margin_cache;
 mod page;
+pub mod quantiles;
 mod raw;
 mod source;
 mod storage;

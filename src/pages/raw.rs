@@ -8,9 +8,9 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::page::Page;
-use crate::data::{Matrix, Values};
 use crate::error::Result;
 use crate::memory;
+use crate::table::{Matrix, Values};
 
 /// A page holds about this many values: 2 MiB of dense ones.
 const PAGE_VALUES: usize = 1 << 19;

@@ -2,9 +2,8 @@
 
 use super::Checked;
 use super::value::Value;
-use crate::data::{ColumnType, Schema};
 use crate::error::Result;
-use crate::metric::did_you_mean;
+use crate::table::{ColumnType, Schema};
 use crate::{bail, error};
 
 const MONOTONE: &str = "monotone_constraints";
@@ -55,7 +54,7 @@ pub fn interaction(params: &Checked, schema: &Schema) -> Result<Vec<Vec<u32>>> {
 fn index_of(name: &str, schema: &Schema, parameter: &str) -> Result<usize> {
     let names = || schema.columns.iter().map(|column| column.name.as_str());
     names().position(|column| column == name).ok_or_else(|| {
-        let hint = did_you_mean(name, names());
-        error!(InvalidOption, "params.{parameter} names \"{name}\", which is not a feature.{hint}")
+        error!(InvalidOption, "params.{parameter} names \"{name}\", which is not a feature.")
+            .suggesting(name, names())
     })
 }

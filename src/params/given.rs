@@ -3,10 +3,9 @@
 use super::table::{self, ELSEWHERE, FIXED, IGNORED, PARAMETERS, UNSUPPORTED, advice};
 use super::value::Value;
 use super::{Params, ProcessType, resolve};
-use crate::data::Schema;
 use crate::error::Result;
-use crate::metric::did_you_mean;
 use crate::objective::ObjectiveSpec;
+use crate::table::Schema;
 use crate::{bail, error};
 
 /// The `params` object as it arrived.
@@ -87,7 +86,7 @@ fn check_foreign(name: &str, value: &Value) -> Result<()> {
     } else {
         let names = PARAMETERS.iter().flat_map(|parameter| parameter.names).chain(IGNORED);
         let names = names.chain(FIXED.iter().map(|(name, _)| name)).copied();
-        bail!(InvalidOption, "Unknown parameter \"{name}\".{}", did_you_mean(name, names));
+        return Err(error!(InvalidOption, "Unknown parameter \"{name}\".").suggesting(name, names));
     };
     if is_unset { Ok(()) } else { Err(refusal) }
 }

@@ -1,4 +1,4 @@
-//! Holds docs/parameters.md and js/params.ts to the tables.
+//! Holds docs/parameters.md and js/api/params.ts to the tables.
 
 use super::rule::Rule;
 use super::table::{FIXED, IGNORED, PARAMETERS, UNSUPPORTED};
@@ -6,7 +6,7 @@ use crate::metric::Metric;
 use crate::objective::ObjectiveSpec;
 
 const DOCS: &str = include_str!("../../docs/parameters.md");
-const TYPES: &str = include_str!("../../js/params.ts");
+const TYPES: &str = include_str!("../../js/api/params.ts");
 
 /// The cells of every table in the docs whose first column has that heading.
 fn documented(heading: &str) -> Vec<Vec<String>> {

@@ -26,7 +26,7 @@ pub struct Params {
     pub objective: ObjectiveSpec,
     /// Empty only under `disable_default_eval_metric`.
     pub metrics: Vec<Metric>,
-    pub booster: Booster,
+    pub booster: BoosterKind,
     /// In XGBoost's spelling. The first grows trees, unless the process type is `Update`.
     pub updaters: Vec<String>,
     pub process_type: ProcessType,
@@ -40,7 +40,7 @@ pub struct Params {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Booster {
+pub enum BoosterKind {
     GbTree,
     Dart(Dart),
 }

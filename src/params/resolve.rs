@@ -1,12 +1,11 @@
 //! From checked parameters and the shape of the data to what training uses.
 
 use super::value::Value;
-use super::{Booster, Checked, Dart, NormalizeType, Params, SampleType, constraints, table};
-use crate::data::Schema;
-use crate::decimal::Plain;
+use super::{BoosterKind, Checked, Dart, NormalizeType, Params, SampleType, constraints, table};
 use crate::error::Result;
 use crate::metric::Metric;
 use crate::objective::ObjectiveSpec;
+use crate::table::Schema;
 use crate::tree::{GrowPolicy, SamplingMethod, TreeParams};
 use crate::{bail, error};
 
@@ -153,11 +152,11 @@ fn tree(given: &Checked, schema: &Schema, objective: &ObjectiveSpec) -> Result<T
     })
 }
 
-fn booster(given: &Checked) -> Booster {
+fn booster(given: &Checked) -> BoosterKind {
     if !given.is("booster", "dart") {
-        return Booster::GbTree;
+        return BoosterKind::GbTree;
     }
-    Booster::Dart(Dart {
+    BoosterKind::Dart(Dart {
         rate_drop: given.real("rate_drop"),
         skip_drop: given.real("skip_drop"),
         one_drop: given.flag("one_drop"),
@@ -180,7 +179,7 @@ fn base_score(
     let numbers = given.list("base_score").iter().filter_map(Value::number);
     let scores: Vec<f32> = numbers.map(|score| score as f32).collect();
     if let Some(score) = scores.iter().find(|&&score| !objective.base_margin(score).is_finite()) {
-        let (score, name) = (Plain(*score), objective.name());
+        let (score, name) = (*score, objective.name());
         bail!(InvalidOption, "params.base_score is {score}, which {name} cannot predict.");
     }
     Ok(match scores.len() {

@@ -3,7 +3,7 @@
 use super::table::{UNSUPPORTED, advice};
 use super::value::Value;
 use crate::error::Result;
-use crate::metric::{Metric, did_you_mean};
+use crate::metric::Metric;
 use crate::objective::ObjectiveSpec;
 use crate::updaters::{self, REGISTRY};
 use crate::{bail, error};
@@ -120,8 +120,8 @@ impl Rule {
                 }
                 (Self::MetricNames, _) => drop(Metric::unbound(name)?),
                 (Self::ObjectiveName, _) if ObjectiveSpec::named(name).is_none() => {
-                    let hint = did_you_mean(name, ObjectiveSpec::names());
-                    bail!(InvalidOption, "Unknown objective \"{name}\".{hint}")
+                    let unknown = crate::error!(InvalidOption, "Unknown objective \"{name}\".");
+                    return Err(unknown.suggesting(name, ObjectiveSpec::names()));
                 }
                 _ => {}
             }

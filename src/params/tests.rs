@@ -2,8 +2,8 @@ use serde_json::{Value as Json, json};
 
 use super::table::PARAMETERS;
 use super::*;
-use crate::data::{Column, ColumnType, Schema};
 use crate::error::{Code, Result};
+use crate::table::{Column, ColumnType, Schema};
 
 fn schema() -> Schema {
     let column = |name: &str, kind| Column { name: name.into(), kind, ..Column::default() };
@@ -125,7 +125,7 @@ fn settings_without_effect_get_a_warning() {
 fn mistakes_are_named() {
     for (params, cause) in [
         (json!([1]), "must be an object"),
-        (json!({ "max_dept": 3 }), "Did you mean \"max_depth\"?"),
+        (json!({ "max_dept": 3 }), "Unknown parameter \"max_dept\""),
         (json!({ "minChildWeight": null }), "\"min_child_weight\""),
         (json!({ "n_estimators": 50 }), "the rounds option"),
         (json!({ "eta": "fast" }), "params.eta must be a number from 0, but is \"fast\""),
@@ -145,7 +145,7 @@ fn mistakes_are_named() {
         (json!({ "monotone_constraints": "(1,0" }), "-1, 0 or 1"),
         (json!({ "monotone_constraints": [0, 0, 0, 0, 1] }), "5 entries for 4"),
         (json!({ "monotone_constraints": { "city": 1 } }), "no order"),
-        (json!({ "monotone_constraints": { "aeg": 1 } }), "Did you mean \"age\"?"),
+        (json!({ "monotone_constraints": { "aeg": 1 } }), "names \"aeg\", which is not a feature"),
         (json!({ "interaction_constraints": [0, 1] }), "list of lists"),
         (json!({ "interaction_constraints": [[4]] }), "feature 4"),
     ] {

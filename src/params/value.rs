@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::decimal::{self, Plain};
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Null,
@@ -22,7 +20,7 @@ impl Value {
     pub fn number(&self) -> Option<f64> {
         let number = match self {
             Self::Number(number) => *number,
-            Self::Text(text) => decimal::parse(text.trim())?,
+            Self::Text(text) => text.trim().parse::<f64>().ok()?,
             _ => return None,
         };
         number.is_finite().then_some(number)
@@ -91,7 +89,7 @@ impl fmt::Display for Value {
         match self {
             Self::Null => write!(out, "null"),
             Self::Flag(flag) => write!(out, "{flag}"),
-            Self::Number(number) => Plain(*number).fmt(out),
+            Self::Number(number) => number.fmt(out),
             Self::Text(text) => write!(out, "\"{text}\""),
             Self::List(items) => {
                 let items: Vec<_> = items.iter().map(Self::to_string).collect();

@@ -8,12 +8,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::record::{self, Reader, Record};
 use super::schema::StoredSchema;
-use crate::data::Targets;
 use crate::error::Result;
 use crate::memory::{self, MIB};
 use crate::pages::store::{PageKey, PageStore};
 use crate::pages::{Dataset, Manifest};
 use crate::runtime::Job;
+use crate::table::Targets;
 
 /// Targets go into the store too: browsers cap the size of one value.
 const TARGETS_SERIES: u32 = u32::MAX;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Column, ColumnType, LabelType, RoleNames, Schema};
+use crate::table::{Column, ColumnType, LabelType, RoleNames, Schema};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredSchema {

@@ -14,9 +14,9 @@ const SLICE_MS: f64 = 30.0;
 /// Milliseconds that never go back. Any thread may read it, but each may have its own zero.
 pub type Clock = fn() -> f64;
 
-pub type Errand<'a> = &'a dyn Fn() -> Result<()>;
+pub type SideTask<'a> = &'a dyn Fn() -> Result<()>;
 
-fn no_errand() -> Result<()> {
+fn no_side_task() -> Result<()> {
     Ok(())
 }
 
@@ -84,19 +84,18 @@ impl Job {
         tasks: impl Iterator<Item = T> + Send,
         run: impl Fn(T) -> Result<()> + Sync,
     ) -> impl Future<Output = Result<()>> {
-        self.for_each_beside(&no_errand, tasks, run)
+        self.for_each_beside(&no_side_task, tasks, run)
     }
 
-    /// Like [`Self::for_each`], but this thread starts each slice with `errand`, which only it can
+    /// Like [`Self::for_each`], but this thread starts each slice with `side_task`, which only it can
     /// do, while the others start on the tasks.
     pub async fn for_each_beside<T>(
         &self,
-        errand: Errand<'_>,
+        side_task: SideTask<'_>,
         mut tasks: impl Iterator<Item = T> + Send,
         run: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {
-        // Not a `dyn Iterator`, whose table would add its other methods to the download.
-        while !self.run_slice(errand, tasks.size_hint().1, &mut || tasks.next(), &run)? {
+        while !self.run_slice(side_task, &mut tasks, &run)? {
             self.tick().await?;
         }
         Ok(())
@@ -160,15 +159,14 @@ impl Job {
 
     fn run_slice<T>(
         &self,
-        errand: Errand,
-        most_tasks: Option<usize>,
-        next_task: &mut (dyn FnMut() -> Option<T> + Send),
+        side_task: SideTask,
+        tasks: &mut (dyn Iterator<Item = T> + Send),
         run: &(dyn Fn(T) -> Result<()> + Sync),
     ) -> Result<bool> {
-        let most_tasks = most_tasks.unwrap_or(usize::MAX);
+        let most_tasks = tasks.size_hint().1.unwrap_or(usize::MAX);
         let helpers = self.threads.min(most_tasks).saturating_sub(1);
         let start = (self.clock)();
-        let finished = parallel::drain(next_task, helpers, run, (errand, &|| self.slice_is_over()));
+        let finished = parallel::drain(tasks, helpers, run, (side_task, &|| self.slice_is_over()));
         if most_tasks > 1 {
             self.book(|times| times.parallel += (self.clock)() - start);
         }

@@ -1,13 +1,24 @@
-//! How work shares threads and the event loop.
+//! How work shares threads and the event loop, and what keeps its results free of their order.
 
+#[cfg(feature = "train")]
 mod claims;
+#[cfg(feature = "train")]
 mod job;
+#[cfg(feature = "train")]
 mod parallel;
 #[cfg(feature = "threads")]
 mod pool;
+#[cfg(feature = "train")]
 mod progress;
+#[cfg(feature = "train")]
+pub mod radix;
+pub mod random;
 
+#[cfg(feature = "train")]
 pub use claims::Claims;
-pub use job::{Clock, Errand, Host, Job};
+#[cfg(feature = "train")]
+pub use job::{Clock, Host, Job, SideTask};
+#[cfg(feature = "train")]
 pub use parallel::thread_index;
+#[cfg(feature = "train")]
 pub use progress::{Phase, Progress, Stage, StageTimes};

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Errand;
+use super::SideTask;
 #[cfg(feature = "threads")]
 use super::pool::with_helpers;
 use crate::error::Result;
@@ -11,20 +11,20 @@ use crate::error::Result;
 /// Runs tasks on the calling thread and on `helpers` pool threads, until none is left (`true`)
 /// or `should_pause` says so between two of the caller's tasks (`false`).
 ///
-/// The caller works too, after its `errand`, so a short loop never waits for a sleeping thread to
+/// The caller works too, after its `side_task`, so a short loop never waits for a sleeping thread to
 /// start it.
 pub(super) fn drain<T>(
-    next_task: &mut (dyn FnMut() -> Option<T> + Send),
+    tasks: &mut (dyn Iterator<Item = T> + Send),
     helpers: usize,
     run: &(dyn Fn(T) -> Result<()> + Sync),
-    (errand, should_pause): (Errand, &dyn Fn() -> bool),
+    (side_task, should_pause): (SideTask, &dyn Fn() -> bool),
 ) -> Result<bool> {
-    let next_task = Mutex::new(next_task);
+    let tasks = Mutex::new(tasks);
     let failure = Mutex::new(None);
     let halted = AtomicBool::new(false);
     let work = |should_pause: &dyn Fn() -> bool| {
         while !halted.load(Ordering::Relaxed) {
-            let Some(task) = next_task.lock().unwrap()() else { break };
+            let Some(task) = tasks.lock().unwrap().next() else { break };
             let outcome = run(task);
             if outcome.is_err() || should_pause() {
                 halted.store(true, Ordering::Relaxed);
@@ -34,7 +34,7 @@ pub(super) fn drain<T>(
             }
         }
     };
-    with_helpers(helpers, &|| work(&|| false), &|| match errand() {
+    with_helpers(helpers, &|| work(&|| false), &|| match side_task() {
         Ok(()) => work(should_pause),
         Err(error) => *failure.lock().unwrap() = Some(error),
     });

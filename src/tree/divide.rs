@@ -15,7 +15,6 @@ pub struct CodeSet([u8x16; 2]);
 
 impl CodeSet {
     /// The codes whose digit of weight `stride` is one of `digits`.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn of_digit(digits: &[bool], stride: usize) -> Self {
         let mut members = [0u8; BYTE_CODES];
         if stride == 1 {
@@ -62,7 +61,6 @@ impl Default for Divider {
 
 /// Both ways keep each side's order, put the left side first and return its length.
 impl Divider {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn divide(&mut self, rows: &mut [u16], goes_left: impl Fn(usize) -> bool) -> usize {
         for (step, sides) in rows.chunks(STEP).zip(&mut *self.sides) {
             *sides =
@@ -72,7 +70,6 @@ impl Divider {
     }
 
     /// A row goes left if `codes[row * stride]` is in the set.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn divide_by_code(
         &mut self,
         rows: &mut [u16],
@@ -102,7 +99,6 @@ impl Divider {
 
     /// Has no branch on a row's side, which would often be mispredicted: it writes whole registers
     /// to both sides, and advances each by its share.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn move_rows(&mut self, rows: &mut [u16]) -> usize {
         let (sides, right_rows) = (&*self.sides, &mut *self.right_rows);
         let (mut left, mut at) = (0, 0);
@@ -145,7 +141,7 @@ static PACK: [[u8; 2 * STEP]; 1 << STEP] = {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Key;
+    use crate::runtime::random::Key;
 
     #[test]
     fn both_kernels_agree_with_the_standard_partition() {

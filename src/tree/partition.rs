@@ -69,7 +69,6 @@ thread_local! {
 
 impl PagePartition {
     /// Puts the page's rows in the root, and returns the sums of the ones that sampling left out.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn new(page_rows: Range<usize>, sample: &RowSample) -> Result<(Self, Sums)> {
         let (first_row, count) = (page_rows.start, page_rows.len() as u16);
         let pairs = &sample.gradients().pairs()[page_rows];
@@ -100,7 +99,6 @@ impl PagePartition {
     }
 
     /// Each split's children become the next two nodes, left first.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     pub fn split(&mut self, page: PageCodes, routings: &[Routing]) -> Result<()> {
         memory::reserve(&mut self.spans, routings.len() * 2)?;
         SCRATCH.with_borrow_mut(
@@ -129,7 +127,6 @@ impl PagePartition {
 }
 
 /// Moves the rows that go left to the front, and returns how many they are.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn route(
     (page, copies): PageCodes,
     routing: &Routing,

@@ -6,8 +6,8 @@ use super::sums::{BLOCK_ROWS, GradientPair, Gradients};
 use super::{SamplingMethod, TreeParams};
 use crate::error::Result;
 use crate::memory;
-use crate::random::{Key, Purpose};
 use crate::runtime::Job;
+use crate::runtime::random::{Key, Purpose};
 
 /// A row's size in gradient-based sampling is `sqrt(g² + HESSIAN_SHARE * h²)`.
 const HESSIAN_SHARE: f64 = 0.1;

@@ -8,7 +8,7 @@ use super::{Registration, TreeTask, Updater};
 use crate::error::Result;
 use crate::pages::Dataset;
 use crate::runtime::Job;
-use crate::tree::split::{Bounds, Scorer};
+use crate::tree::split::{Bounds, GainScorer};
 use crate::tree::sums::{Sums, add_into};
 use crate::tree::{Tree, TreeParams};
 
@@ -53,7 +53,7 @@ impl Updater for Refresh {
         .await?;
 
         for (task, sums) in trees.iter_mut().zip(totals) {
-            let scorer = Scorer::new(params, task.gradients.magnitude().gradient());
+            let scorer = GainScorer::new(params, task.gradients.magnitude().gradient());
             refresh(&mut task.tree, sums.into_inner().unwrap(), &scorer);
         }
         Ok(())
@@ -61,7 +61,7 @@ impl Updater for Refresh {
 }
 
 /// `sums` holds those of the leaves.
-fn refresh(tree: &mut Tree, mut sums: Vec<Sums>, scorer: &Scorer) {
+fn refresh(tree: &mut Tree, mut sums: Vec<Sums>, scorer: &GainScorer) {
     for (index, _) in tree.breadth_first().into_iter().rev() {
         let node = &mut tree.nodes[index];
         if let Some(split) = &mut node.split {

@@ -1,18 +1,30 @@
 //! Errors as they cross the boundary, in both directions.
 
-use js_sys::Reflect;
+use js_sys::Object;
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::error::Error;
+use super::values::to_js;
+use crate::error::{Error, Failure, UnknownName};
 
-/// Lets an export return our `Result`. `fromWasm` in js/errors.ts gives the value its class.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Details<'a> {
+    code: &'a str,
+    line: Option<u64>,
+    column: &'a Option<String>,
+    unknown_name: &'a Option<UnknownName>,
+}
+
+/// Lets an export return our `Result`. `fromWasm` in js/common/errors.ts gives the value its class.
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let thrown = js_sys::Error::new(&error.message);
         thrown.set_name("WasmboostError");
-        // Setting a property of a fresh object cannot fail.
-        let _ = Reflect::set(&thrown, &"code".into(), &error.code.name().into());
-        thrown.into()
+        let Failure { code, line, column, unknown_name, .. } = &*error;
+        let (code, line) = (code.name(), *line);
+        let details = to_js(&Details { code, line, column, unknown_name });
+        Object::assign(&thrown, details.unchecked_ref()).into()
     }
 }
 
@@ -22,7 +34,7 @@ impl From<Error> for JsValue {
 pub fn from_js(thrown: JsValue) -> Error {
     use crate::error::Code;
 
-    let text = |key: &str| Reflect::get(&thrown, &key.into()).ok()?.as_string();
+    let text = |key: &str| js_sys::Reflect::get(&thrown, &key.into()).ok()?.as_string();
     let code = match text("code").as_deref() {
         Some("ABORTED") => Code::Aborted,
         Some("INVALID_DATA") => Code::InvalidData,

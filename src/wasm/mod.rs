@@ -10,13 +10,13 @@ pub mod executor;
 #[cfg(feature = "train")]
 mod heap;
 pub mod input;
-#[cfg(any(feature = "train", not(feature = "onnx")))]
-pub mod model;
-#[cfg(all(feature = "onnx", not(feature = "train")))]
+#[cfg(not(feature = "train"))]
+mod model;
+#[cfg(feature = "train")]
 mod onnx;
+mod setting_names;
 #[cfg(feature = "train")]
 pub mod stores;
-#[cfg(feature = "train")]
 pub mod values;
 
 #[cfg(feature = "train")]

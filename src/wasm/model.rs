@@ -1,14 +1,13 @@
-//! The loaded model behind JavaScript's `Model`. The training builds export it too, so that a page
-//! that trains need not download the predict build.
+//! The loaded model behind JavaScript's `Model`.
 
 use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
 
 use super::input::TableReader;
-use crate::data::{Column, Matrix, Schema};
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Format, Importance, LoadOptions, Model, Output, Scorer, with_column};
+use crate::table::{Column, Matrix, Schema};
 
 /// Enough for a page that predicts, classifies and explains in turn.
 const KEPT_SCORERS: usize = 4;

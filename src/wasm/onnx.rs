@@ -1,9 +1,10 @@
-//! The one export of the onnx build, which only `toOnnx` downloads.
+//! Exports a model to ONNX.
 
 use wasm_bindgen::prelude::*;
 
 use crate::error::Result;
-use crate::model::{Model, onnx};
+use crate::model::Model;
+use crate::model::formats::onnx;
 
 #[wasm_bindgen(js_name = exportOnnx)]
 pub fn export_onnx(model: &[u8], opset: u32) -> Result<Vec<u8>> {

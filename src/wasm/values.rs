@@ -2,14 +2,21 @@
 
 use js_sys::{Array, Reflect};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
+
+use crate::error;
+use crate::error::Result;
 
 pub fn to_js(report: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(report).expect("reports hold only what JavaScript can")
 }
 
-/// An object from our own JavaScript, which has checked the type and range of each value.
-/// serde's readers would check them again, at a cost of 12 KB to the download.
+/// Reads an object from our own JavaScript, which has checked the type and range of each value.
+pub fn options_from<T: DeserializeOwned>(value: JsValue) -> Result<T> {
+    serde_wasm_bindgen::from_value(value).map_err(|fault| error!(InvalidOption, "{fault}"))
+}
+
 pub struct Fields(pub JsValue);
 
 impl Fields {

@@ -12,7 +12,6 @@ import {
   engineInfo,
   predictBatches,
   shutdown,
-  toOnnx,
   train,
 } from 'wasmboost';
 import { digest, failure, sleep, table, until } from '../browser/engine/rows.mjs';
@@ -95,16 +94,6 @@ test('models need only the build that trained them, and the predict build if it 
     );
     assert.match(String(await spoke), expected, prepare);
   }
-});
-
-test('toOnnx loads its own build from where configure says, and can try again', async () => {
-  const model = await train(rows, { label: 'y', rounds: 2 });
-  configure({ wasmUrl: { onnx: join(root, 'dist/wasmboost-predict.wasm') } });
-  const { code, message } = await failure(toOnnx(model));
-  assert.equal(code, 'LOAD_FAILED');
-  assert.match(message, /not the wasmboost-onnx\.wasm/);
-  configure({ wasmUrl: join(root, 'dist') });
-  assert.ok(Buffer.from(await toOnnx(model)).includes('TreeEnsembleRegressor'));
 });
 
 test('data that fits in memory touches no storage', async () => {

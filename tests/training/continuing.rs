@@ -1,9 +1,9 @@
 //! What continuing or updating a model keeps, and what it refuses.
 
 use wasmboost::boost::{Trainer, Training};
-use wasmboost::data::Class;
 use wasmboost::error::Code;
 use wasmboost::runtime::Job;
+use wasmboost::table::Class;
 
 use crate::fixtures::*;
 

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use pollster::block_on;
 use wasmboost::boost::{self, Trained, Trainer, Training};
-use wasmboost::data::{Column, ColumnType, Matrix, RowSource, Rows, Schema, Targets, Values};
 use wasmboost::error::Result;
 use wasmboost::model::{Model, Output, Scorer};
 use wasmboost::pages::store::MemoryStore;
 use wasmboost::pages::{Dataset, DatasetOptions};
 use wasmboost::params::Given;
-use wasmboost::random::Key;
 use wasmboost::runtime::Job;
+use wasmboost::runtime::random::Key;
+use wasmboost::table::{Column, ColumnType, Matrix, RowSource, Rows, Schema, Targets, Values};
 
 pub type Pairs<'a> = [(&'a str, &'a str)];
 

@@ -1,7 +1,7 @@
 //! Controls on the shape of trees, and labels of awkward size.
 
 use wasmboost::boost::{Training, Validation};
-use wasmboost::data::{Matrix, Values};
+use wasmboost::table::{Matrix, Values};
 use wasmboost::tree::Tree;
 
 use crate::fixtures::*;

@@ -1,9 +1,9 @@
 //! The same rows and parameters give the same model, by any route.
 
 use wasmboost::boost::{Trainer, Training, Validation};
-use wasmboost::data::{Matrix, Values};
 use wasmboost::model::{Format, Model};
 use wasmboost::runtime::Job;
+use wasmboost::table::{Matrix, Values};
 
 use crate::fixtures::*;
 

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use pollster::block_on;
-use wasmboost::data::{Matrix, Values};
 use wasmboost::error::Code;
 use wasmboost::pages::store::MemoryStore;
 use wasmboost::pages::{Dataset, DatasetOptions};
-use wasmboost::random::Key;
 use wasmboost::runtime::Job;
+use wasmboost::runtime::random::Key;
+use wasmboost::table::{Matrix, Values};
 
 use crate::fixtures::*;
 

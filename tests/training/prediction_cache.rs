@@ -1,7 +1,7 @@
 //! Cached margins save work and are never stale.
 
 use wasmboost::boost::{Training, Validation};
-use wasmboost::data::Values;
+use wasmboost::table::Values;
 
 use crate::fixtures::*;
 

@@ -2,11 +2,11 @@
 //! walking raw values, must give the statistics and the split that the tree records.
 
 use pollster::block_on;
-use wasmboost::data::quantiles::ColumnCuts;
 use wasmboost::pages::DatasetOptions;
+use wasmboost::pages::quantiles::ColumnCuts;
 use wasmboost::runtime::Job;
 use wasmboost::tree::TreeParams;
-use wasmboost::tree::split::{Bounds, ScanBuffers, Scorer, Search};
+use wasmboost::tree::split::{Bounds, GainScorer, ScanBuffers, Search};
 use wasmboost::tree::sums::Sums;
 
 use crate::fixtures::*;
@@ -27,7 +27,7 @@ fn every_node_has_the_best_split_of_a_histogram_built_row_by_row() {
         let layout = block_on(data.binned(&Job::native(1))).unwrap().layout();
 
         let params = TreeParams::default();
-        let scorer = Scorer::new(&params, 1.0);
+        let scorer = GainScorer::new(&params, 1.0);
         let sums_of = |row: usize| Sums::new(-f64::from(table.labels[row]), 1.0);
         let mut pending = vec![(0, 0, (0..rows).collect::<Vec<_>>())];
         while let Some((index, depth, rows)) = pending.pop() {

@@ -3,7 +3,7 @@
 use futures_util::future::try_join_all;
 use wasmboost::error::Code;
 use wasmboost::pages::store::{PageKey, PageStore};
-use wasmboost::random::Key;
+use wasmboost::runtime::random::Key;
 
 pub fn key(series: u32, index: u32) -> PageKey {
     PageKey { series, index }

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use wasmboost::boost::{Trainer, Training};
-use wasmboost::data::{Column, ColumnType, LabelType, Matrix, RowSource, Rows, Schema, Targets};
 use wasmboost::error::Result;
 use wasmboost::model::Format;
 use wasmboost::pages::store::PageStore;
 use wasmboost::pages::{Dataset, DatasetOptions};
 use wasmboost::params::Given;
-use wasmboost::random::Key;
 use wasmboost::runtime::Job;
+use wasmboost::runtime::random::Key;
+use wasmboost::table::{Column, ColumnType, LabelType, Matrix, RowSource, Rows, Schema, Targets};
 
 /// Weighted rows of two numbers and a category, with a text label. It can be read once.
 struct Source(Option<usize>);

@@ -1,5 +1,5 @@
-import type { Shelf } from '../../engine/protocol.js';
-import { withDeadline } from '../../platform/deadline.js';
+import type { Collection } from '../../protocol/messages.js';
+import { withDeadline } from '../../common/deadline.js';
 import { inStorage } from './failure.js';
 import type { Catalog, Entry, Platform, StoreRef, Unlock } from './platform.js';
 
@@ -12,26 +12,28 @@ const blocked = () => new Error('IndexedDB does not answer; another tab may be b
 
 /** Entries and their bytes are kept apart, so that listing reads little. */
 const catalog: Catalog = {
-  async get(shelf, name) {
+  async get(collection, name) {
     const [entry, bytes] = await transact('readonly', (entries, contents) => [
-      entries.get([shelf, name]),
-      contents.get([shelf, name]),
+      entries.get([collection, name]),
+      contents.get([collection, name]),
     ]);
     if (entry === undefined) return undefined;
     return { entry: entry as Entry, bytes: bytes instanceof Uint8Array ? bytes : new Uint8Array() };
   },
-  async list(shelf) {
-    const [all] = await transact('readonly', (entries) => [entries.getAll(wholeShelf(shelf))]);
+  async list(collection) {
+    const [all] = await transact('readonly', (entries) => [
+      entries.getAll(wholeCollection(collection)),
+    ]);
     return all as Entry[];
   },
-  async put(shelf, { entry, bytes }) {
+  async put(collection, { entry, bytes }) {
     await transact('readwrite', (entries, contents) => [
-      contents.put(bytes, [shelf, entry.name]),
-      entries.put(entry, [shelf, entry.name]),
+      contents.put(bytes, [collection, entry.name]),
+      entries.put(entry, [collection, entry.name]),
     ]);
   },
-  async delete(shelf, name) {
-    await transact('readwrite', (...stores) => stores.map((it) => it.delete([shelf, name])));
+  async delete(collection, name) {
+    await transact('readwrite', (...stores) => stores.map((it) => it.delete([collection, name])));
   },
 };
 
@@ -90,8 +92,8 @@ async function folderNames(): Promise<string[]> {
 }
 
 /** Arrays sort after all strings. */
-function wholeShelf(shelf: Shelf): IDBKeyRange {
-  return IDBKeyRange.bound([shelf], [shelf, []]);
+function wholeCollection(collection: Collection): IDBKeyRange {
+  return IDBKeyRange.bound([collection], [collection, []]);
 }
 
 /** The results of the requests, once they are committed. No connection stays to block others. */

@@ -1,4 +1,4 @@
-import { WasmboostError, messageOf } from '../../errors.js';
+import { WasmboostError, messageOf } from '../../common/errors.js';
 
 /** Runs `work`, and gives whatever the platform throws a code. */
 export async function inStorage<T>(work: () => T | Promise<T>): Promise<T> {

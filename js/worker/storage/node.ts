@@ -1,7 +1,7 @@
-import type { Folders, Shelf } from '../../engine/protocol.js';
-import { WasmboostError } from '../../errors.js';
-import { isRecord } from '../../options.js';
-import { nodeModule } from '../../platform/node.js';
+import type { Folders, Collection } from '../../protocol/messages.js';
+import { WasmboostError } from '../../common/errors.js';
+import { isRecord } from '../../common/options.js';
+import { nodeModule } from '../../common/node.js';
 import { inStorage } from './failure.js';
 import { TEMPORARY } from './platform.js';
 import type { Catalog, Entry, Platform, StoreRef, Stored, Unlock } from './platform.js';
@@ -130,9 +130,9 @@ function lease(file: string, scratch: string): Unlock {
 class FileCatalog implements Catalog {
   constructor(private readonly folders: Folders) {}
 
-  get(shelf: Shelf, name: string): Promise<Stored | undefined> {
+  get(collection: Collection, name: string): Promise<Stored | undefined> {
     return inStorage(() => {
-      const file = this.#file(shelf, name);
+      const file = this.#file(collection, name);
       const content = readIfPresent(file);
       const stored = content && parseStored(content);
       if (!content || stored?.entry.name === name) return stored;
@@ -141,8 +141,8 @@ class FileCatalog implements Catalog {
     });
   }
 
-  list(shelf: Shelf): Promise<Entry[]> {
-    const folder = path().join(this.folders.saved, shelf);
+  list(collection: Collection): Promise<Entry[]> {
+    const folder = path().join(this.folders.saved, collection);
     return inStorage(() =>
       namesIn(folder)
         .filter((file) => /^[0-9a-f]{32}$/.test(file))
@@ -151,17 +151,19 @@ class FileCatalog implements Catalog {
     );
   }
 
-  put(shelf: Shelf, { entry, bytes }: Stored): Promise<void> {
+  put(collection: Collection, { entry, bytes }: Stored): Promise<void> {
     const parts = [`${JSON.stringify(entry)}\n`, bytes];
-    return inStorage(() => writeWhole(this.#file(shelf, entry.name), parts, this.folders.scratch));
+    return inStorage(() =>
+      writeWhole(this.#file(collection, entry.name), parts, this.folders.scratch),
+    );
   }
 
-  delete(shelf: Shelf, name: string): Promise<void> {
-    return inStorage(() => fs().rmSync(this.#file(shelf, name), { force: true }));
+  delete(collection: Collection, name: string): Promise<void> {
+    return inStorage(() => fs().rmSync(this.#file(collection, name), { force: true }));
   }
 
-  #file(shelf: Shelf, name: string): string {
-    return path().join(this.folders.saved, shelf, digest(name));
+  #file(collection: Collection, name: string): string {
+    return path().join(this.folders.saved, collection, digest(name));
   }
 }
 

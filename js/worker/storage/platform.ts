@@ -1,4 +1,4 @@
-import type { Cache, Roles, Shelf } from '../../engine/protocol.js';
+import type { Cache, Roles, Collection } from '../../protocol/messages.js';
 
 /** One data set's pages. The id of a store that a name may refer to starts with `SAVED`. */
 export interface StoreRef {
@@ -28,11 +28,11 @@ export interface Stored {
 
 /** Things by name. A change is whole or not at all. */
 export interface Catalog {
-  get(shelf: Shelf, name: string): Promise<Stored | undefined>;
+  get(collection: Collection, name: string): Promise<Stored | undefined>;
   /** Leaves out what is damaged. */
-  list(shelf: Shelf): Promise<Entry[]>;
-  put(shelf: Shelf, stored: Stored): Promise<void>;
-  delete(shelf: Shelf, name: string): Promise<void>;
+  list(collection: Collection): Promise<Entry[]>;
+  put(collection: Collection, stored: Stored): Promise<void>;
+  delete(collection: Collection, name: string): Promise<void>;
 }
 
 export type Unlock = () => Promise<void>;

@@ -1,6 +1,6 @@
 import type { StoreHandle } from '#wasm/threads';
-import type { Cache } from '../../engine/protocol.js';
-import { WasmboostError } from '../../errors.js';
+import type { Cache } from '../../protocol/messages.js';
+import { WasmboostError } from '../../common/errors.js';
 import type { Wasm } from '../wasm.js';
 import { SAVED } from './platform.js';
 import type { Platform, StoreRef, Unlock } from './platform.js';

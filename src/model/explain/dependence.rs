@@ -1,8 +1,8 @@
 //! Partial dependence is the mean prediction of rows that are all given one value in one column.
 
-use crate::data::{Matrix, Values};
 use crate::error::Result;
 use crate::memory;
+use crate::table::{Matrix, Values};
 
 /// The same rows with `value` throughout `column`.
 pub fn with_column(matrix: &Matrix, column: usize, value: f32) -> Result<Matrix> {

@@ -16,8 +16,8 @@ use self::quadrature::Quadrature;
 use self::tree_shap::{BLOCK_ROWS, Shares, Walker, left_share};
 use super::linear::Linear;
 use super::{Booster, Model, walk};
-use crate::data::Matrix;
 use crate::error::Result;
+use crate::table::Matrix;
 use crate::tree::Tree;
 use crate::{bail, memory};
 

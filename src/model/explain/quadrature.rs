@@ -27,7 +27,7 @@ impl Quadrature {
     /// The points are the roots of a Legendre polynomial, found by Newton's method.
     pub fn new(count: usize) -> Self {
         let point = |index| {
-            let mut x = cosine(PI * (index as f64 + 0.75) / (count as f64 + 0.5));
+            let mut x = libm::cos(PI * (index as f64 + 0.75) / (count as f64 + 0.5));
             for _ in 0..NEWTON_STEPS {
                 let (value, slope) = legendre(count, x);
                 x -= value / slope;
@@ -51,12 +51,6 @@ fn legendre(degree: usize, x: f64) -> (f64, f64) {
         (previous, value) = (value, ((2.0 * n + 1.0) * x * value - n * previous) / (n + 1.0));
     }
     (value, degree as f64 * (x * value - previous) / (x * x - 1.0))
-}
-
-/// For angles up to π. A full cosine would add kilobytes to the download, for a first guess.
-fn cosine(angle: f64) -> f64 {
-    let term = |rest: f64, n: u32| 1.0 - rest * angle * angle / f64::from(2 * n * (2 * n - 1));
-    (1..=14).rev().fold(1.0, term)
 }
 
 #[cfg(test)]

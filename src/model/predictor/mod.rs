@@ -12,7 +12,7 @@ use std::ops::Range;
 use self::forest::{Forest, Place};
 use self::keys::{KeyBlock, KeyLayout, MOST_BLOCK_ROWS};
 use super::Ensemble;
-use crate::data::Matrix;
+use crate::table::Matrix;
 
 /// Rows that walk a tree in step.
 const LANES: usize = 8;

@@ -7,11 +7,10 @@ use libm::{erfc, exp, expm1, log};
 
 use super::{Objective, TINY, row_blocks, weighted};
 use crate::bail;
-use crate::data::Targets;
-use crate::decimal::Plain;
 use crate::error::Result;
 use crate::objective::Distribution;
-use crate::random::Key;
+use crate::runtime::random::Key;
+use crate::table::Targets;
 use crate::tree::GradientPair;
 
 /// XGBoost's bound on both derivatives, and its floor under a likelihood.
@@ -32,7 +31,7 @@ pub fn check_bounds(targets: &Targets) -> Result<()> {
     }
     for (&lower, &upper) in targets.label_lower.iter().zip(&targets.label_upper) {
         if !(lower <= upper && lower < f32::INFINITY && upper > 0.0) {
-            let (lower, upper) = (Plain(lower), Plain(upper));
+            let (lower, upper) = (lower, upper);
             bail!(
                 InvalidData,
                 "A row's survival time is bounded by {lower} and {upper}. labelLower must be \

@@ -4,11 +4,11 @@
 use std::ops::Range;
 
 use super::{Objective, newton_step, order};
-use crate::data::Targets;
 use crate::error::Result;
 use crate::memory;
 use crate::objective::math::exp;
-use crate::random::Key;
+use crate::runtime::random::Key;
+use crate::table::Targets;
 use crate::tree::GradientPair;
 
 pub(super) struct Cox {
@@ -23,7 +23,6 @@ pub struct Risk {
 }
 
 /// The risk of each entry of `by_time`, relative to the largest hazard so that none overflows.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn risks(by_time: &[u64], margins: &[f32]) -> Result<Vec<Risk>> {
     let largest = f64::from(margins.iter().copied().fold(f32::NEG_INFINITY, f32::max));
     let mut risks = memory::filled(Risk::default(), by_time.len())?;

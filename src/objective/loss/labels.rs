@@ -1,10 +1,9 @@
 //! Which labels an objective or a metric can make sense of.
 
 use crate::bail;
-use crate::data::Targets;
-use crate::decimal::Plain;
 use crate::error::Result;
 use crate::objective::{ObjectiveSpec, RankingLoss};
+use crate::table::Targets;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LabelRule {
@@ -37,7 +36,7 @@ impl LabelRule {
             Self::WholeUpTo(1) => "are 0 or 1".into(),
             Self::WholeUpTo(last) => format!("are whole numbers from 0 to {last}"),
         };
-        bail!(InvalidData, "{user} needs labels that {wanted}, but one is {}.", Plain(*label))
+        bail!(InvalidData, "{user} needs labels that {wanted}, but one is {}.", *label)
     }
 
     fn allows(self, label: f32) -> bool {

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::queries::{Queries, discount, discounted_gain, gain};
 use super::{Objective, TINY, newton_step, order, weighted};
-use crate::data::Targets;
 use crate::error::Result;
 use crate::objective::math::sigmoid;
 use crate::objective::{PairMethod, Ranking, RankingLoss};
-use crate::random::{Key, Purpose};
+use crate::runtime::random::{Key, Purpose};
+use crate::table::Targets;
 use crate::tree::GradientPair;
 use crate::{bail, memory};
 
@@ -111,7 +111,6 @@ impl LambdaRank {
     }
 
     /// Pushes two rows towards their right order, and returns the total force.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn add_pair(&self, query: &mut [Ranked], upper: usize, lower: usize) -> f64 {
         let (better, worse) = match query[upper].label - query[lower].label {
             0.0 => return 0.0,

@@ -19,10 +19,10 @@ pub use labels::LabelRule;
 pub use quantile::quantile;
 
 use super::ObjectiveSpec;
-use crate::data::Targets;
 use crate::error::Result;
 use crate::memory;
-use crate::random::Key;
+use crate::runtime::random::Key;
+use crate::table::Targets;
 use crate::tree::GradientPair;
 
 /// Margins in one task: well under a millisecond of work.

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::memory;
-use crate::sort::sort_keys;
+use crate::runtime::{Job, radix};
 
 /// An entry that sorts before those of lower scores. 0 and -0 are one score.
 #[inline]
@@ -22,11 +22,16 @@ pub fn is_tie(first: &u64, second: &u64) -> bool {
     first >> 32 == second >> 32
 }
 
+/// Sorts entries that are in the order of their rows, pausing as it goes.
+pub async fn sort_in_slices(job: &Job, entries: &mut Vec<u64>) -> Result<()> {
+    radix::sort_by_key_in_slices(job, entries, |entry| (entry >> 32) as u32).await
+}
+
 /// The entries of `scores`, highest first.
 pub fn descending(scores: impl ExactSizeIterator<Item = f32>) -> Result<Vec<u64>> {
     let mut entries = memory::with_capacity(scores.len())?;
     entries.extend(scores.enumerate().map(|(row, score)| entry(score, row)));
-    sort_keys(&mut entries);
+    entries.sort_unstable();
     Ok(entries)
 }
 

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::kernels::Block;
 use super::{EPSILON, Objective, TINY, newton_step, quantile, weighted};
-use crate::data::Targets;
 use crate::error::Result;
 use crate::memory;
 use crate::objective::math::{exp, sigmoid};
 use crate::objective::{Link, ObjectiveSpec, ObjectiveSpec::*};
-use crate::random::Key;
+use crate::runtime::random::Key;
+use crate::table::Targets;
 use crate::tree::GradientPair;
 
 pub(super) struct Pointwise {
@@ -116,7 +116,6 @@ impl Objective for Pointwise {
         (0..self.outputs).map(|output| self.intercept(output, targets)).collect()
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn gradients(
         &self,
         rows: Range<usize>,

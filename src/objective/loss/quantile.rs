@@ -27,7 +27,6 @@ pub fn quantile(values: &mut [f32], weights: &[f32], alpha: f32) -> Result<f32> 
     Ok(values[row])
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn interpolated(values: &mut [f32], alpha: f64) -> f32 {
     let count = values.len() as f64;
     let position = (alpha * (count + 1.0)).clamp(1.0, count) - 1.0;

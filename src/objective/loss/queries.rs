@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::order;
-use crate::data::Targets;
 use crate::error::Result;
+use crate::table::Targets;
 use crate::{bail, memory};
 
 /// Ranking compares pairs of rows, so its blocks are shorter than those of other losses.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{EPSILON, Objective, TINY};
-use crate::data::Targets;
 use crate::error::Result;
 use crate::objective::math::softmax;
-use crate::random::Key;
+use crate::runtime::random::Key;
+use crate::table::Targets;
 use crate::tree::GradientPair;
 
 pub(super) struct Softmax {
@@ -30,7 +30,6 @@ impl Objective for Softmax {
         Ok(weights.iter().map(|weight| (log_share(weight) - centre) as f32).collect())
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn gradients(
         &self,
         rows: Range<usize>,

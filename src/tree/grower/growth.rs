@@ -9,10 +9,10 @@ use std::collections::BinaryHeap;
 use std::sync::{Arc, Mutex};
 
 use crate::pages::Layout;
-use crate::random::{Key, Purpose};
+use crate::runtime::random::{Key, Purpose};
 use crate::tree::partition::Routing;
 use crate::tree::sampling::{Columns, sample_columns};
-use crate::tree::split::{Bounds, Candidate, Rule, Scorer, Search, interacting_columns};
+use crate::tree::split::{Bounds, Candidate, GainScorer, Rule, Search, interacting_columns};
 use crate::tree::sums::{HistogramPool, Sums, TileHistogram};
 use crate::tree::{Condition, GrowPolicy, Node, Split, Tree};
 
@@ -20,7 +20,7 @@ use crate::tree::{Condition, GrowPolicy, Node, Split, Tree};
 pub(super) type Histogram = Vec<Mutex<Option<TileHistogram>>>;
 
 /// A node of the growing tree, numbered as in the partitions.
-pub(super) struct Bud {
+pub(super) struct GrowingNode {
     pub sums: Sums,
     pub depth: usize,
     /// The bounds of its own weight, which are its parent's, and those of its children's.
@@ -41,7 +41,7 @@ pub(super) struct Bud {
 
 /// What a pass learned about a node.
 pub(super) struct Outcome {
-    pub bud: usize,
+    pub id: usize,
     pub best: Option<Candidate>,
     pub histogram: Option<Histogram>,
 }
@@ -51,10 +51,10 @@ type Turn = (u32, Reverse<usize>, usize);
 
 pub(super) struct Growth<'a> {
     layout: &'a Layout,
-    pub scorer: &'a Scorer<'a>,
+    pub scorer: &'a GainScorer<'a>,
     key: Key,
     pub columns: Columns,
-    pub buds: Vec<Bud>,
+    pub growing: Vec<GrowingNode>,
     pub root_is_searched: bool,
     /// The expanded nodes, in order.
     expanded: Vec<usize>,
@@ -64,9 +64,12 @@ pub(super) struct Growth<'a> {
 }
 
 impl<'a> Growth<'a> {
-    pub fn new(layout: &'a Layout, scorer: &'a Scorer<'a>, key: Key, total: Sums) -> Self {
+    pub fn new(layout: &'a Layout, scorer: &'a GainScorer<'a>, key: Key, total: Sums) -> Self {
         let all: Columns = (0..layout.columns.len() as u32).collect();
-        let root = Bud { node: Some(0), ..Bud::new(total, key.with(Purpose::NodeColumns)) };
+        let root = GrowingNode {
+            node: Some(0),
+            ..GrowingNode::new(total, key.with(Purpose::NodeColumns))
+        };
         Self {
             layout,
             scorer,
@@ -77,7 +80,7 @@ impl<'a> Growth<'a> {
                 key.with(Purpose::TreeColumns),
             ),
             tree: Tree { nodes: vec![root.to_leaf(scorer)] },
-            buds: vec![root],
+            growing: vec![root],
             root_is_searched: false,
             expanded: Vec::new(),
             frontier: BinaryHeap::new(),
@@ -99,9 +102,9 @@ impl<'a> Growth<'a> {
         let mut order = self.tree.nodes.len();
         let mut wanted = Vec::new();
         for _ in 0..self.splits_left() {
-            let Some((_, _, bud)) = frontier.pop() else { break };
-            match self.buds[bud].left_child {
-                None => wanted.push(bud),
+            let Some((_, _, id)) = frontier.pop() else { break };
+            match self.growing[id].left_child {
+                None => wanted.push(id),
                 Some(left) => frontier.extend(
                     [0, 1].into_iter().filter_map(|side| self.turn(left + side, order + side)),
                 ),
@@ -112,8 +115,8 @@ impl<'a> Growth<'a> {
     }
 
     /// Adds the node's children, and returns them.
-    pub fn expand(&mut self, bud: usize) -> [usize; 2] {
-        let (parent, scorer) = (&self.buds[bud], self.scorer);
+    pub fn expand(&mut self, id: usize) -> [usize; 2] {
+        let (parent, scorer) = (&self.growing[id], self.scorer);
         let best = parent.best();
         let sums = [best.left, parent.sums - best.left];
         let weights = sums.map(|sums| scorer.weight(sums, parent.bounds));
@@ -122,28 +125,28 @@ impl<'a> Growth<'a> {
         if !scorer.params.interaction_constraints.is_empty() && !path.contains(&best.column) {
             path.push(best.column);
         }
-        let children = [0, 1].map(|side| Bud {
+        let children = [0, 1].map(|side| GrowingNode {
             depth: parent.depth + 1,
             own_bounds: parent.bounds,
             bounds: bounds[side],
             path: path.clone(),
-            ..Bud::new(sums[side], parent.key.at(side))
+            ..GrowingNode::new(sums[side], parent.key.at(side))
         });
-        let left = self.buds.len();
-        self.buds[bud].left_child = Some(left);
-        self.buds.extend(children);
-        self.expanded.push(bud);
+        let left = self.growing.len();
+        self.growing[id].left_child = Some(left);
+        self.growing.extend(children);
+        self.expanded.push(id);
         [left, left + 1]
     }
 
-    pub fn routing(&self, bud: usize) -> Routing {
-        let best = self.buds[bud].best();
+    pub fn routing(&self, id: usize) -> Routing {
+        let best = self.growing[id].best();
         let column = best.column as usize;
-        Routing::new(self.layout, bud, column, best.routes(self.layout.cuts(column).bins()))
+        Routing::new(self.layout, id, column, best.routes(self.layout.cuts(column).bins()))
     }
 
     pub fn all_routings(&self) -> Vec<Routing> {
-        self.expanded.iter().map(|&bud| self.routing(bud)).collect()
+        self.expanded.iter().map(|&id| self.routing(id)).collect()
     }
 
     /// Whether nodes at this depth may be split.
@@ -151,8 +154,8 @@ impl<'a> Growth<'a> {
         self.scorer.params.max_depth == 0 || depth < self.scorer.params.max_depth
     }
 
-    pub fn search(&self, bud: usize) -> Search<'a> {
-        let Bud { sums, own_bounds, bounds, .. } = self.buds[bud];
+    pub fn search(&self, id: usize) -> Search<'a> {
+        let GrowingNode { sums, own_bounds, bounds, .. } = self.growing[id];
         Search {
             scorer: self.scorer,
             total: sums,
@@ -162,16 +165,16 @@ impl<'a> Growth<'a> {
     }
 
     /// The columns that the node may split on, or `None` for all.
-    pub fn columns_of(&self, bud: usize) -> Option<Columns> {
-        let (bud, params) = (&self.buds[bud], self.scorer.params);
+    pub fn columns_of(&self, id: usize) -> Option<Columns> {
+        let (node, params) = (&self.growing[id], self.scorer.params);
         let level = sample_columns(
             &self.columns,
             params.colsample_bylevel,
-            self.key.with(Purpose::LevelColumns).at(bud.depth),
+            self.key.with(Purpose::LevelColumns).at(node.depth),
         );
         let mut columns =
-            sample_columns(&level, params.colsample_bynode, bud.key.with(Purpose::NodeColumns));
-        if let Some(allowed) = interacting_columns(&params.interaction_constraints, &bud.path) {
+            sample_columns(&level, params.colsample_bynode, node.key.with(Purpose::NodeColumns));
+        if let Some(allowed) = interacting_columns(&params.interaction_constraints, &node.path) {
             columns = Arc::from_iter(
                 allowed.into_iter().filter(|column| columns.binary_search(column).is_ok()),
             );
@@ -181,52 +184,52 @@ impl<'a> Growth<'a> {
 
     /// Takes a pass's findings, and accepts every split whose turn has come.
     pub fn absorb(&mut self, outcomes: Vec<Outcome>, pool: &HistogramPool) {
-        for Outcome { bud, best, histogram } in outcomes {
-            let total = self.buds[bud].sums.hessian();
+        for Outcome { id, best, histogram } in outcomes {
+            let total = self.growing[id].sums.hessian();
             let is_sound =
                 |best: &Candidate| best.left.hessian() != 0.0 && best.left.hessian() != total;
-            self.buds[bud].best =
+            self.growing[id].best =
                 best.filter(|best| is_sound(best) && self.scorer.is_worth_a_split(best.gain));
-            match self.buds[bud].best {
-                Some(_) => self.buds[bud].histogram = histogram,
+            match self.growing[id].best {
+                Some(_) => self.growing[id].histogram = histogram,
                 None => release(histogram, pool),
             }
-            if bud == 0 {
+            if id == 0 {
                 self.frontier.extend(self.turn(0, 0));
             }
         }
-        while let Some(&(_, _, bud)) = self.frontier.peek()
-            && let Some(left) = self.buds[bud].left_child
+        while let Some(&(_, _, id)) = self.frontier.peek()
+            && let Some(left) = self.growing[id].left_child
             && self.splits_left() > 0
         {
             self.frontier.pop();
-            self.accept(bud, left);
+            self.accept(id, left);
         }
     }
 
-    /// The tree, and each leaf's index in it and among the buds.
+    /// The tree, and each leaf's index in it and among the growing nodes.
     pub fn finish(self, pool: &HistogramPool) -> (Tree, Vec<(usize, usize)>) {
         let mut leaves = Vec::new();
-        for (index, bud) in self.buds.into_iter().enumerate() {
+        for (index, node) in self.growing.into_iter().enumerate() {
             leaves.extend(
-                bud.node
+                node.node
                     .filter(|&node| self.tree.nodes[node].split.is_none())
                     .map(|node| (node, index)),
             );
-            release(bud.histogram, pool);
+            release(node.histogram, pool);
         }
         (self.tree, leaves)
     }
 
-    fn turn(&self, bud: usize, order: usize) -> Option<Turn> {
-        let gain = self.buds[bud].best.as_ref()?.gain;
+    fn turn(&self, id: usize, order: usize) -> Option<Turn> {
+        let gain = self.growing[id].best.as_ref()?.gain;
         let by_gain = self.scorer.params.grow_policy == GrowPolicy::Lossguide;
-        Some((if by_gain { gain.to_bits() } else { 0 }, Reverse(order), bud))
+        Some((if by_gain { gain.to_bits() } else { 0 }, Reverse(order), id))
     }
 
-    fn accept(&mut self, bud: usize, left_child: usize) {
+    fn accept(&mut self, id: usize, left_child: usize) {
         let first = self.tree.nodes.len();
-        let best = self.buds[bud].best();
+        let best = self.growing[id].best();
         let cuts = self.layout.cuts(best.column as usize);
         // No finite threshold has every possible value below it, but negative infinity has none.
         // So "present left, missing right" is stored as its mirror image.
@@ -244,14 +247,14 @@ impl<'a> Growth<'a> {
             right: first as u32 + 1,
             gain: self.scorer.recorded(best.gain),
         };
-        let parent = &self.buds[bud];
+        let parent = &self.growing[id];
         self.tree.nodes[parent.node.expect("the frontier is in the tree")] =
             Node { split: Some(split), value: 0.0, ..parent.to_leaf(self.scorer) };
 
         for place in 0..2 {
             let side = place ^ usize::from(mirrored);
-            self.buds[left_child + side].node = Some(first + place);
-            let leaf = self.buds[left_child + side].to_leaf(self.scorer);
+            self.growing[left_child + side].node = Some(first + place);
+            let leaf = self.growing[left_child + side].to_leaf(self.scorer);
             // XGBoost's files hold a leaf's weight with `eta` applied, and an inner node's without.
             self.tree.nodes.push(Node { base_weight: leaf.value, ..leaf });
             self.frontier.extend(self.turn(left_child + side, first + side));
@@ -259,7 +262,7 @@ impl<'a> Growth<'a> {
     }
 }
 
-impl Bud {
+impl GrowingNode {
     fn new(sums: Sums, key: Key) -> Self {
         Self {
             sums,
@@ -279,7 +282,7 @@ impl Bud {
         self.best.as_ref().expect("only nodes with a split are expanded")
     }
 
-    fn to_leaf(&self, scorer: &Scorer) -> Node {
+    fn to_leaf(&self, scorer: &GainScorer) -> Node {
         let weight = scorer.weight(self.sums, self.own_bounds);
         let cover = (self.sums.hessian() as f32).min(f32::MAX);
         Node { split: None, value: weight * scorer.params.eta, base_weight: weight, cover }

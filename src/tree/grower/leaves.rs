@@ -55,7 +55,6 @@ impl RowLeaves {
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn add_values(page: &PagePartition, values: &[(usize, f32)], margins: &mut [f32], stride: usize) {
     for &(node, value) in values {
         for rows in [page.kept(node), page.left_out(node)] {

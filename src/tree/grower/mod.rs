@@ -14,16 +14,16 @@ mod tasks;
 pub use leaves::RowLeaves;
 
 use self::growth::Growth;
-use self::plan::Plan;
+use self::plan::PassPlan;
 use self::sample_copy::SampleCopier;
 use super::partition::PagePartition;
 use super::sampling::RowSample;
-use super::split::Scorer;
+use super::split::GainScorer;
 use super::sums::{HistogramPool, Sums};
 use super::{Tree, TreeParams};
 use crate::error::Result;
 use crate::pages::BinnedPages;
-use crate::random::Key;
+use crate::runtime::random::Key;
 use crate::runtime::{Job, Stage};
 
 /// A tree to grow.
@@ -40,7 +40,7 @@ pub struct Grower {
 }
 
 /// One tree's rows: a partition for each page.
-struct Rows<'a> {
+struct TreeRows<'a> {
     sample: &'a RowSample<'a>,
     pages: Vec<PagePartition>,
     total: Sums,
@@ -55,10 +55,11 @@ impl Grower {
         seeds: &[Seed<'_>],
     ) -> Result<Vec<(Tree, RowLeaves)>> {
         let stage = job.enter(Stage::Partition);
-        let mut rows = Rows::at_roots(job, pages, seeds.iter().map(|seed| &seed.sample)).await?;
+        let mut rows =
+            TreeRows::at_roots(job, pages, seeds.iter().map(|seed| &seed.sample)).await?;
         let scorer =
-            |seed: &Seed| Scorer::new(params, seed.sample.gradients().magnitude().gradient());
-        let scorers: Vec<Scorer> = seeds.iter().map(scorer).collect();
+            |seed: &Seed| GainScorer::new(params, seed.sample.gradients().magnitude().gradient());
+        let scorers: Vec<GainScorer> = seeds.iter().map(scorer).collect();
         let mut growths: Vec<Growth> = (0..seeds.len())
             .map(|tree| {
                 Growth::new(pages.layout(), &scorers[tree], seeds[tree].key, rows[tree].total)
@@ -67,15 +68,15 @@ impl Grower {
 
         if let Some(copy) = self.copier.copy(job, pages, params, &rows).await? {
             let samples: Vec<RowSample> = copy.gradients.iter().map(RowSample::whole).collect();
-            let mut copied_rows = Rows::at_roots(job, &copy.pages, samples.iter()).await?;
+            let mut copied_rows = TreeRows::at_roots(job, &copy.pages, samples.iter()).await?;
             self.run_passes(job, &copy.pages, &mut growths, &mut copied_rows).await?;
-            pass::run(job, pages, &self.pool, &Plan::route_again(&growths), &mut rows).await?;
+            pass::run(job, pages, &self.pool, &PassPlan::route_again(&growths), &mut rows).await?;
         } else {
             self.run_passes(job, pages, &mut growths, &mut rows).await?;
         }
         job.enter(stage);
 
-        let finish = |(growth, rows): (Growth, Rows)| {
+        let finish = |(growth, rows): (Growth, TreeRows)| {
             let (tree, leaves) = growth.finish(&self.pool);
             (tree, RowLeaves::new(rows.pages, leaves))
         };
@@ -87,9 +88,9 @@ impl Grower {
         job: &Job,
         pages: &BinnedPages,
         growths: &mut [Growth<'_>],
-        rows: &mut [Rows<'_>],
+        rows: &mut [TreeRows<'_>],
     ) -> Result<()> {
-        while let Some(plan) = Plan::next(growths, pages) {
+        while let Some(plan) = PassPlan::next(growths, pages) {
             let outcomes = pass::run(job, pages, &self.pool, &plan, rows).await?;
             drop(plan);
             for (growth, outcomes) in growths.iter_mut().zip(outcomes) {
@@ -100,7 +101,7 @@ impl Grower {
     }
 }
 
-impl<'a> Rows<'a> {
+impl<'a> TreeRows<'a> {
     async fn at_roots(
         job: &Job,
         pages: &BinnedPages,

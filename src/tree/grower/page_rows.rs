@@ -78,7 +78,6 @@ impl PageRows {
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn marks(page: &PagePartition, builds: &[Build]) -> Result<Vec<u16>> {
     let mut marks = memory::filled(u16::MAX, page.page_rows().len())?;
     for (mark, build) in (0..).zip(builds) {

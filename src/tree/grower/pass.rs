@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::sync::Mutex;
 
-use super::Rows;
+use super::TreeRows;
 use super::growth::{Histogram, Outcome};
 use super::page_rows::{GATHERED_PAIRS, PageRows};
-use super::plan::{Plan, Subject};
+use super::plan::{NodeRequest, PassPlan};
 use super::tasks::{self, Build, Target, Window};
 use crate::error::Result;
 use crate::pages::{BinnedPage, BinnedPages, Layout};
@@ -19,8 +19,8 @@ pub(super) async fn run(
     job: &Job,
     pages: &BinnedPages,
     pool: &HistogramPool,
-    plan: &Plan<'_>,
-    trees: &mut [Rows<'_>],
+    plan: &PassPlan<'_>,
+    trees: &mut [TreeRows<'_>],
 ) -> Result<Vec<Vec<Outcome>>> {
     let (layout, page_count) = (pages.layout(), trees[0].pages.len());
     let lane_copies = pages.lane_copies();
@@ -83,7 +83,7 @@ pub(super) async fn run(
 /// Chooses, by the rows of the first window, which child of each split is built from its rows and
 /// which histograms are worth keeping. Neither choice can change the result.
 fn choose_builds<'a>(
-    plan: &'a Plan<'a>,
+    plan: &'a PassPlan<'a>,
     layout: &Layout,
     partitions: &[&[PagePartition]],
     page_count: usize,
@@ -97,21 +97,21 @@ fn choose_builds<'a>(
     let mut trees = Vec::new();
     for (tree, pages) in plan.trees.iter().zip(partitions) {
         let rows_of =
-            |node: &Subject| pages.iter().map(|page| page.kept(node.bud).len()).sum::<usize>();
-        let mut target = |subject: &'a Subject<'a>, histogram: Option<Histogram>| {
-            let rows = rows_of(subject) as f64 * page_count as f64 / pages.len() as f64;
-            let keeps = subject.is_ancestor
-                && subject.search.is_some()
+            |node: &NodeRequest| pages.iter().map(|page| page.kept(node.id).len()).sum::<usize>();
+        let mut target = |request: &'a NodeRequest<'a>, histogram: Option<Histogram>| {
+            let rows = rows_of(request) as f64 * page_count as f64 / pages.len() as f64;
+            let keeps = request.is_ancestor
+                && request.search.is_some()
                 && rows >= rows_worth_keeping
                 && may_keep > 0;
             may_keep -= usize::from(keeps && histogram.is_none());
             let histogram = histogram
                 .unwrap_or_else(|| layout.tiles.iter().map(|_| Mutex::default()).collect());
-            Target { subject, histogram, keeps, best: Mutex::default() }
+            Target { request, histogram, keeps, best: Mutex::default() }
         };
         let mut builds = Vec::new();
-        for brood in &tree.broods {
-            if let (Some(parent), [left, right]) = (brood.parent.take(), &brood.nodes[..]) {
+        for siblings in &tree.sibling_sets {
+            if let (Some(parent), [left, right]) = (siblings.parent.take(), &siblings.nodes[..]) {
                 let (small, large) =
                     if rows_of(left) <= rows_of(right) { (left, right) } else { (right, left) };
                 builds.push(Build {
@@ -119,7 +119,7 @@ fn choose_builds<'a>(
                     node: target(small, None),
                 });
             } else {
-                let searched = brood.nodes.iter().filter(|node| node.search.is_some());
+                let searched = siblings.nodes.iter().filter(|node| node.search.is_some());
                 builds
                     .extend(searched.map(|node| Build { node: target(node, None), sibling: None }));
             }

@@ -19,7 +19,7 @@ const MAX_SPLITS_PER_PASS: usize = 1 << 14;
 /// so that few expansions turn out to be in vain.
 const LOOKAHEAD_ONE_IN: usize = 4;
 
-pub(super) struct Plan<'a> {
+pub(super) struct PassPlan<'a> {
     pub trees: Vec<TreePlan<'a>>,
     /// How many more histograms can outlive the pass.
     pub may_keep: usize,
@@ -30,17 +30,17 @@ pub(super) struct TreePlan<'a> {
     pub routings: Vec<Routing>,
     /// The tiles that hold the tree's columns.
     pub tiles: Vec<usize>,
-    pub broods: Vec<Brood<'a>>,
+    pub sibling_sets: Vec<Siblings<'a>>,
 }
 
 /// Nodes that need histograms: the root, or the two children of a split.
-pub(super) struct Brood<'a> {
-    pub nodes: Vec<Subject<'a>>,
+pub(super) struct Siblings<'a> {
+    pub nodes: Vec<NodeRequest<'a>>,
     pub parent: RefCell<Option<Histogram>>,
 }
 
-pub(super) struct Subject<'a> {
-    pub bud: usize,
+pub(super) struct NodeRequest<'a> {
+    pub id: usize,
     /// `None` if the node is too light to split.
     pub search: Option<Search<'a>>,
     pub columns: Option<Columns>,
@@ -48,7 +48,7 @@ pub(super) struct Subject<'a> {
     pub is_ancestor: bool,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> PassPlan<'a> {
     /// `None` when every tree is complete.
     pub fn next(growths: &mut [Growth<'a>], pages: &BinnedPages) -> Option<Self> {
         let layout = pages.layout();
@@ -56,8 +56,8 @@ impl<'a> Plan<'a> {
         let capacity = HISTOGRAM_BYTES / histogram_bytes.max(1);
         let kept = growths
             .iter()
-            .flat_map(|growth| &growth.buds)
-            .filter(|bud| bud.histogram.is_some())
+            .flat_map(|growth| &growth.growing)
+            .filter(|node| node.histogram.is_some())
             .count();
         // With one window, a histogram is built and searched a tile at a time and never exists whole.
         let is_resident = pages.is_resident();
@@ -72,7 +72,7 @@ impl<'a> Plan<'a> {
             .map(|growth| TreePlan::next(growth, layout, is_resident, &mut may_build))
             .collect();
         let has_work =
-            trees.iter().any(|tree| !tree.routings.is_empty() || !tree.broods.is_empty());
+            trees.iter().any(|tree| !tree.routings.is_empty() || !tree.sibling_sets.is_empty());
         has_work.then_some(Self { trees, may_keep })
     }
 
@@ -103,21 +103,21 @@ impl<'a> TreePlan<'a> {
         let looks_ahead = is_resident && growth.scorer.params.grow_policy == GrowPolicy::Lossguide;
         let width =
             if looks_ahead { growth.splits_left().div_ceil(LOOKAHEAD_ONE_IN) } else { usize::MAX };
-        for bud in growth.wanted().into_iter().take(width.min(MAX_SPLITS_PER_PASS)) {
+        for id in growth.wanted().into_iter().take(width.min(MAX_SPLITS_PER_PASS)) {
             let searches_children =
-                growth.splits_left() > 1 && growth.may_split_at(growth.buds[bud].depth + 1);
+                growth.splits_left() > 1 && growth.may_split_at(growth.growing[id].depth + 1);
             if searches_children && *may_build == 0 {
                 break;
             }
-            let children = growth.expand(bud);
-            plan.routings.push(growth.routing(bud));
+            let children = growth.expand(id);
+            plan.routings.push(growth.routing(id));
             if searches_children {
-                let parent = growth.buds[bud].histogram.take();
+                let parent = growth.growing[id].histogram.take();
                 plan.add_brood(growth, &children, parent, may_build);
             }
         }
 
-        if !plan.broods.is_empty() {
+        if !plan.sibling_sets.is_empty() {
             let mut is_used = vec![false; layout.tiles.len()];
             growth
                 .columns
@@ -131,20 +131,20 @@ impl<'a> TreePlan<'a> {
     fn add_brood(
         &mut self,
         growth: &Growth<'a>,
-        buds: &[usize],
+        growing: &[usize],
         parent: Option<Histogram>,
         may_build: &mut usize,
     ) {
-        let subject = |&bud: &usize| Subject {
-            bud,
-            search: growth.scorer.can_split(growth.buds[bud].sums).then(|| growth.search(bud)),
-            columns: growth.columns_of(bud),
-            is_ancestor: growth.may_split_at(growth.buds[bud].depth + 1),
+        let request = |&id: &usize| NodeRequest {
+            id,
+            search: growth.scorer.can_split(growth.growing[id].sums).then(|| growth.search(id)),
+            columns: growth.columns_of(id),
+            is_ancestor: growth.may_split_at(growth.growing[id].depth + 1),
         };
-        let nodes: Vec<Subject> = buds.iter().map(subject).collect();
+        let nodes: Vec<NodeRequest> = growing.iter().map(request).collect();
         if nodes.iter().any(|node| node.search.is_some()) {
             *may_build = may_build.saturating_sub(if parent.is_some() { 1 } else { nodes.len() });
-            self.broods.push(Brood { nodes, parent: RefCell::new(parent) });
+            self.sibling_sets.push(Siblings { nodes, parent: RefCell::new(parent) });
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A tree then costs two passes over the store, to copy and to route, whatever its depth. Sums are
 //! exact, so it is the same tree.
 
-use super::Rows;
+use super::TreeRows;
 use crate::error::Result;
 use crate::pages::{BinnedPage, BinnedPages, Reservation};
 use crate::runtime::Job;
@@ -31,7 +31,7 @@ impl SampleCopier {
         job: &Job,
         pages: &BinnedPages,
         params: &TreeParams,
-        trees: &[Rows<'_>],
+        trees: &[TreeRows<'_>],
     ) -> Result<Option<SampleCopy>> {
         if params.subsample >= 1.0 || params.max_depth == 1 || pages.is_resident() {
             return Ok(None);
@@ -76,7 +76,7 @@ impl SampleCopier {
     }
 }
 
-fn kept_by_any(trees: &[Rows], page: usize) -> Vec<u16> {
+fn kept_by_any(trees: &[TreeRows], page: usize) -> Vec<u16> {
     let mut rows: Vec<u16> =
         trees.iter().flat_map(|tree| tree.pages[page].kept(0)).copied().collect();
     rows.sort();

@@ -11,10 +11,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::growth::{Histogram, Outcome};
 use super::page_rows::PageRows;
-use super::plan::Subject;
+use super::plan::NodeRequest;
 use crate::error::Result;
 use crate::pages::{BinnedPage, Layout, Tile, TileKind};
-use crate::runtime::{Claims, Errand, Job, Stage};
+use crate::runtime::{Claims, Job, SideTask, Stage};
 use crate::tree::partition::PagePartition;
 use crate::tree::split::{Candidate, ScanBuffers};
 use crate::tree::sums::{
@@ -41,7 +41,7 @@ pub(super) struct Build<'a> {
 }
 
 pub(super) struct Target<'a> {
-    pub subject: &'a Subject<'a>,
+    pub request: &'a NodeRequest<'a>,
     pub histogram: Histogram,
     pub keeps: bool,
     pub best: Mutex<Option<Candidate>>,
@@ -72,7 +72,7 @@ thread_local! {
 }
 
 pub(super) async fn run(
-    (job, errand): (&Job, Errand<'_>),
+    (job, side_task): (&Job, SideTask<'_>),
     layout: &Layout,
     pool: &HistogramPool,
     windows: &[Window<'_>],
@@ -83,7 +83,7 @@ pub(super) async fn run(
     let (clock, search_microseconds) = (job.clock(), AtomicUsize::new(0));
     let threads = job.threads().min(tasks.len()).max(1);
     let claims = Claims::new(tasks.len(), threads);
-    job.for_each_beside(errand, 0..tasks.len(), |_| {
+    job.for_each_beside(side_task, 0..tasks.len(), |_| {
         let (group, pages) = &tasks[claims.next()];
         group.accumulate(&layout.tiles[group.tile], pool, pages.clone())?;
         if group.unfinished_pages.fetch_sub(pages.len(), Ordering::AcqRel) == pages.len() && is_last
@@ -153,7 +153,6 @@ fn page_ranges<'a>(
 }
 
 impl Group<'_> {
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn accumulate(&self, tile: &Tile, pool: &HistogramPool, pages: Range<usize>) -> Result<()> {
         let window = self.window;
         let builds = &window.builds[self.builds.clone()];
@@ -194,12 +193,12 @@ impl Build<'_> {
     /// Its node's rows in a page.
     #[inline]
     pub fn rows<'p>(&self, page: &'p PagePartition) -> &'p [u16] {
-        page.kept(self.node.subject.bud)
+        page.kept(self.node.request.id)
     }
 
     pub fn into_outcomes(self) -> impl Iterator<Item = Outcome> {
         [Some(self.node), self.sibling].into_iter().flatten().map(|target| Outcome {
-            bud: target.subject.bud,
+            id: target.request.id,
             best: target.best.into_inner().unwrap(),
             histogram: target.keeps.then_some(target.histogram),
         })
@@ -231,9 +230,8 @@ impl Target<'_> {
         }
     }
 
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn search(&self, layout: &Layout, tile: &Tile, histogram: &[Sums]) {
-        let Some(search) = &self.subject.search else { return };
+        let Some(search) = &self.request.search else { return };
         let mut bar = self.best.lock().unwrap().as_ref().map_or(0.0, |best| best.gain);
         SCAN_BUFFERS.with_borrow_mut(
             #[inline(always)]
@@ -241,7 +239,7 @@ impl Target<'_> {
                 for member in &tile.members {
                     let column = member.column;
                     if self
-                        .subject
+                        .request
                         .columns
                         .as_ref()
                         .is_some_and(|allowed| allowed.binary_search(&column).is_err())

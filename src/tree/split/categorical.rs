@@ -1,11 +1,9 @@
 //! The best split of a category column.
 
 use super::{Bounds, Candidate, Leader, Rule, Search};
-use crate::data::quantiles::ordered_bits;
-use crate::sort::sort_keys;
+use crate::runtime::radix::ordered_bits;
 use crate::tree::sums::Sums;
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub(super) fn scan(search: &Search, column: u32, bins: &[Sums]) -> Option<Candidate> {
     if bins.len() < search.scorer.params.max_cat_to_onehot {
         one_against_the_rest(search, column, bins)
@@ -65,7 +63,7 @@ fn sorted_codes(search: &Search, bins: &[Sums]) -> Vec<u32> {
             weighted.push(u64::from(ordered_bits(weight)) << 32 | u64::from(code));
         }
     }
-    sort_keys(&mut weighted);
+    weighted.sort_unstable();
     let (negative, positive) =
         weighted.split_at(weighted.partition_point(|key| key >> 32 < ordered_bits(0.0).into()));
     order.splice(0..0, negative.iter().map(|&key| key as u32));

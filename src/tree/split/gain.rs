@@ -9,7 +9,7 @@ use crate::tree::sums::Sums;
 /// Gradient sums up to this power of two, and down to its inverse, can be squared in f32.
 const SAFE_EXPONENT: i32 = 40;
 
-pub struct Scorer<'a> {
+pub struct GainScorer<'a> {
     pub params: &'a TreeParams,
     /// A power of two that gradients are multiplied by, and gains by its square. It is 1 unless a
     /// gain would leave the range of f32, and being exact it changes no comparison.
@@ -18,7 +18,7 @@ pub struct Scorer<'a> {
     pub(super) clips_weights: bool,
 }
 
-impl<'a> Scorer<'a> {
+impl<'a> GainScorer<'a> {
     /// `magnitude` is the sum of the absolute gradients.
     pub fn new(params: &'a TreeParams, magnitude: f64) -> Self {
         let exponent = libm::frexp(magnitude).1;

@@ -7,16 +7,16 @@ mod numeric;
 mod screen;
 
 pub use constraints::{Bounds, interacting_columns};
-pub use gain::Scorer;
+pub use gain::GainScorer;
 pub use numeric::ScanBuffers;
 
 use super::sums::Sums;
-use crate::data::quantiles::ColumnCuts;
+use crate::pages::quantiles::ColumnCuts;
 
 /// A way to split a node.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
-    /// In the units of the [`Scorer`].
+    /// In the units of the [`GainScorer`].
     pub gain: f32,
     pub column: u32,
     pub rule: Rule,
@@ -56,7 +56,7 @@ impl Candidate {
 /// A node whose splits are being compared.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
-    pub scorer: &'a Scorer<'a>,
+    pub scorer: &'a GainScorer<'a>,
     pub total: Sums,
     pub bounds: Bounds,
     /// The score of the node left whole.

@@ -29,7 +29,6 @@ pub(super) fn scan(
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn scan_plainly(search: &Search, column: u32, bins: &[Sums]) -> Option<Candidate> {
     let mut leader = Leader::new(search, column);
     let mut left = Sums::ZERO;
@@ -67,7 +66,6 @@ struct Run {
 
 /// Rules out whole stretches of bins by a bound, estimates the scores of the rest with SIMD, and
 /// computes exactly only those that could be the best.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn scan_quickly(
     search: &Search,
     column: u32,
@@ -193,9 +191,9 @@ fn estimate(search: &Search, runs: &mut [Run], extra: Sums, side: usize) -> f64 
 
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests {
-    use super::super::{Bounds, Scorer};
+    use super::super::{Bounds, GainScorer};
     use super::*;
-    use crate::random::Key;
+    use crate::runtime::random::Key;
     use crate::tree::TreeParams;
 
     #[test]
@@ -228,7 +226,7 @@ mod tests {
             let bins: Vec<Sums> =
                 (0..1 + key.at(6).below(130)).map(|bin| cell(key.at(7).at(bin))).collect();
             let total = bins.iter().copied().sum::<Sums>() + cell(key.at(8));
-            let scorer = Scorer::new(&params, f64::from(scale) * 1e6);
+            let scorer = GainScorer::new(&params, f64::from(scale) * 1e6);
             let search = Search {
                 scorer: &scorer,
                 total,

@@ -37,7 +37,7 @@ impl Gradients {
                 "A gradient is no longer a finite number. Scale the labels or weights down, lower eta, or set max_delta_step."
             );
         }
-        let grid = Grid::for_magnitude(magnitude);
+        let grid = Rounding::for_magnitude(magnitude);
         let blocks =
             job.map(pairs.chunks_mut(BLOCK_ROWS), |block| Ok(grid.round_all(block))).await?;
         let total = blocks.iter().map(|block| block.0).sum();
@@ -82,7 +82,6 @@ impl Gradients {
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn magnitude_of(block: &[GradientPair]) -> Sums {
     let absolute = |pair: &GradientPair| Sums::from_lanes(Sums::from(*pair).lanes().abs());
     let (quads, rest) = block.as_chunks::<4>();
@@ -94,14 +93,14 @@ fn magnitude_of(block: &[GradientPair]) -> Sums {
 
 /// The constants for two pairs at a time.
 #[derive(Clone, Copy)]
-struct Grid {
+struct Rounding {
     /// `2^23` steps. An f32 this large is on the grid, so adding it to a smaller one rounds that.
     shift: f32x4,
     /// One step for hessians, and none for gradients.
     floor: f32x4,
 }
 
-impl Grid {
+impl Rounding {
     fn for_magnitude(magnitude: Sums) -> Self {
         // The total is below 2^51 steps, which leaves room for what rounding adds.
         let steps =
@@ -114,7 +113,6 @@ impl Grid {
     }
 
     /// Returns the sums of the rounded pairs, and whether a hessian may be zero.
-    #[cfg_attr(for_size, optimize(speed), inline(never))]
     fn round_all(self, pairs: &mut [GradientPair]) -> (Sums, bool) {
         let (mut total, mut zeros) = (Sums::ZERO, f32x4::ZERO);
         let (twos, rest) = pairs.as_chunks_mut::<2>();
@@ -147,7 +145,7 @@ impl Grid {
 mod tests {
     use super::*;
     use crate::error::Code;
-    use crate::random::Key;
+    use crate::runtime::random::Key;
 
     fn on_grid(pairs: Vec<GradientPair>) -> Result<Gradients> {
         pollster::block_on(Gradients::new(&Job::native(2), pairs))

@@ -13,7 +13,6 @@ const BLOCK_ROWS: usize = 128;
 const TURN: usize = 4;
 
 /// Appends the gradients of some of a page's rows, in the order that [`accumulate_dense`] takes.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn gather_gradients(gathered: &mut Vec<GradientPair>, of_page: &[GradientPair], rows: &[u16]) {
     gathered.extend(rows.iter().map(|&row| of_page[usize::from(row)]));
 }
@@ -47,7 +46,6 @@ pub fn accumulate_dense(
 type Cells = [*mut Sums; MAX_LANES];
 
 /// Working out all of a row's addresses at once, unchecked, is a third faster than indexing.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn narrow<const LANES: usize>(
     histogram: &mut [Sums],
     starts: &[u32],
@@ -133,7 +131,6 @@ fn cells_at(lanes: Cells, codes: u64) -> Cells {
     bytemuck::cast::<_, [usize; MAX_LANES]>(addresses).map(std::ptr::with_exposed_provenance_mut)
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 fn wide(
     histogram: &mut [Sums],
     starts: &[u32],
@@ -152,7 +149,6 @@ fn wide(
 
 /// Adds a page's entries of a sparse tile to several nodes' histograms at once. A row goes to
 /// `histograms[marks[row] - first_mark]`, or nowhere if there is no such histogram.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn accumulate_sparse(
     histograms: &mut [TileHistogram],
     page: BinnedPage,
@@ -169,19 +165,16 @@ pub fn accumulate_sparse(
     }
 }
 
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn add_into(histogram: &mut [Sums], more: &[Sums]) {
     histogram.iter_mut().zip(more).for_each(|(cell, &more)| *cell += more);
 }
 
 /// Turns a parent's histogram into that of the sibling of `child`.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn subtract_from(parent: &mut [Sums], child: &[Sums]) {
     parent.iter_mut().zip(child).for_each(|(cell, &child)| *cell = *cell - child);
 }
 
 /// One column's sums by code, out of those of a lane that it may share.
-#[cfg_attr(for_size, optimize(speed), inline(never))]
 pub fn column_cells<'a>(
     lane: &'a [Sums],
     member: &Member,

@@ -6,9 +6,9 @@ use js_sys::{Array, Float32Array, Function, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use crate::boost::{CustomMetric, CustomObjective};
-use crate::data::Targets;
 use crate::error::Result;
 use crate::memory;
+use crate::table::Targets;
 use crate::wasm::bytes::{copy_in, floats_out};
 use crate::wasm::from_js;
 

@@ -8,12 +8,12 @@ use wasm_bindgen::prelude::*;
 
 use super::job::JobHandle;
 use super::store::StoreHandle;
-use crate::data::{ColumnType, Schema};
 use crate::error::Result;
 use crate::model::Model;
 use crate::pages::store::Overlay;
 use crate::pages::{Dataset, DatasetOptions};
 use crate::persist::{open_dataset, save_dataset};
+use crate::table::{ColumnType, Schema};
 use crate::wasm::bytes::copy_out;
 use crate::wasm::executor::promise;
 use crate::wasm::input::JsRowSource;

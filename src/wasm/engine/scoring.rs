@@ -8,10 +8,10 @@ use wasm_bindgen::prelude::*;
 
 use super::data::{DataHandle, SourceHandle};
 use super::job::JobHandle;
-use crate::data::{RowSource, Rows};
 use crate::error::Result;
 use crate::model::{Model, Output, Scorer};
 use crate::runtime::{Job, Phase, Stage};
+use crate::table::{RowSource, Rows};
 use crate::wasm::bytes::floats_out;
 use crate::wasm::executor::promise;
 use crate::wasm::input::JsRowSource;

@@ -11,18 +11,21 @@ use super::callbacks::{Callback, NamedCallback};
 use super::data::DataHandle;
 use super::job::{JobHandle, now};
 use super::params;
-use crate::boost::{HoldOut, RoundReport, Split, Trainer, Training, Validation};
-use crate::data::Class;
+use crate::boost::{HoldOut, RoundReport, SplitMethod, Trainer, Training, Validation};
 use crate::error;
 use crate::error::{Error, Result};
 use crate::model::{Format, Model};
 use crate::persist::{Checkpoint, Fingerprint};
+use crate::table::Class;
 use crate::wasm::bytes::{copy_out, floats_out};
 use crate::wasm::executor::promise;
 use crate::wasm::values::{Fields, to_js};
 
-const SPLITS: [(&str, Split); 3] =
-    [("stratified", Split::Stratified), ("random", Split::Random), ("ordered", Split::Ordered)];
+const SPLITS: [(&str, SplitMethod); 3] = [
+    ("stratified", SplitMethod::Stratified),
+    ("random", SplitMethod::Random),
+    ("ordered", SplitMethod::Ordered),
+];
 
 #[derive(Serialize)]
 struct State<'a> {

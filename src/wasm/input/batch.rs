@@ -5,11 +5,11 @@ use std::sync::Arc;
 use js_sys::{Array, Float32Array, Float64Array, Uint8Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
-use crate::data::{
-    Batch, Form, Grid, Header, Numbers, Origin, RowValues, SparseIndex, Stretch, Texts,
-};
 use crate::error::Result;
 use crate::memory;
+use crate::table::{
+    Batch, Form, Grid, Header, Numbers, Origin, RowValues, SparseIndex, Stretch, Texts,
+};
 
 #[wasm_bindgen]
 extern "C" {

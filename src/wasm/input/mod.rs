@@ -8,8 +8,8 @@ mod source;
 
 use wasm_bindgen::JsValue;
 
-use crate::data::{Matrix, Schema, TableEncoder};
 use crate::error::Result;
+use crate::table::{Matrix, Schema, TableEncoder};
 use batch::BatchReader;
 #[cfg(feature = "train")]
 pub use source::JsRowSource;

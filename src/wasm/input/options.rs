@@ -3,14 +3,14 @@
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
-use crate::data::{ColumnType, CsvOptions, Purpose, ReadOptions};
+use crate::table::{ColumnType, CsvOptions, ReadOptions, ReadPurpose};
 use crate::wasm::values::Fields;
 
-const PURPOSES: [(&str, Purpose); 4] = [
-    ("learn", Purpose::Learn),
-    ("continue", Purpose::Continue),
-    ("predict", Purpose::Predict),
-    ("preview", Purpose::Preview),
+const PURPOSES: [(&str, ReadPurpose); 4] = [
+    ("learn", ReadPurpose::Learn),
+    ("continue", ReadPurpose::Continue),
+    ("predict", ReadPurpose::Predict),
+    ("preview", ReadPurpose::Preview),
 ];
 
 pub(super) fn read_options(given: &Fields) -> ReadOptions {

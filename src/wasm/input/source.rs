@@ -7,10 +7,10 @@ use wasm_bindgen::prelude::*;
 
 use super::batch::{BatchReader, copy_in};
 use super::options::read_options;
-use crate::data::{Cell, Message, Messages, RowSource, Rows, Schema, SourceReader};
 use crate::error::Result;
 use crate::memory;
 use crate::runtime::Job;
+use crate::table::{Cell, Message, Messages, RowSource, Rows, Schema, SourceReader};
 use crate::wasm::from_js;
 use crate::wasm::values::Fields;
 

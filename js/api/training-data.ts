@@ -1,0 +1,103 @@
+import { Dataset, refuseReadingOptions, useDataset } from './dataset.js';
+import { WasmboostError } from '../common/errors.js';
+import { type Source, isSingleTable } from '../input/index.js';
+import { formatOf } from '../input/tables.js';
+import { type TrainOptions, isHoldOut } from './train-options.js';
+import type { Call } from '../client/call.js';
+import { type Data, readData } from './data.js';
+import type { HoldOut } from '../protocol/messages.js';
+
+/** The rows of a run. They last as long as its call. */
+export interface TrainingData {
+  data: Data;
+  validation?: Data | HoldOut;
+}
+
+/**
+ * Checks the parameters, and then reads the training rows and any validation rows.
+ * `groupBy` is for a caller that makes folds of its own.
+ */
+export async function openTrainingData(
+  call: Call,
+  source: Source | Dataset,
+  options: TrainOptions,
+  groupBy = isHoldOut(options.validation) ? options.validation.groupBy : undefined,
+): Promise<TrainingData> {
+  // Data sets are taken hold of before the first await, after which the user may dispose of them.
+  const { validation } = options;
+  refuseUnlabelled(options);
+  const held = validation instanceof Dataset ? useDataset(call, validation) : undefined;
+  const data = await (source instanceof Dataset
+    ? adopt(call, source, options, groupBy)
+    : readForTraining(call, source, options, groupBy));
+
+  if (validation === undefined || validation instanceof Dataset) return { data, validation: held };
+  if (typeof validation === 'number') return { data, validation: { fraction: validation } };
+  if (isHoldOut(validation)) {
+    return { data, validation: { fraction: validation.fraction, split: validation.split } };
+  }
+  const reading = { reference: data, forScoring: true };
+  return {
+    data,
+    validation: await readData(call, validation, validationOptions(options), reading),
+  };
+}
+
+/** An array of labels belongs to the training rows, and only a matrix carries its own. */
+function refuseUnlabelled({ label, validation }: TrainOptions): void {
+  if (typeof label !== 'object' || typeof validation !== 'object') return;
+  if (validation instanceof Dataset || isHoldOut(validation)) return;
+  if (!isSingleTable(validation) || formatOf(validation) !== undefined) return;
+  throw new WasmboostError(
+    'INVALID_OPTION',
+    'label holds the training labels, so the validation table has none. Pass it as ' +
+      'await Dataset.from(table, { label: itsLabels, storage: { keepRaw: true } }).',
+  );
+}
+
+async function adopt(call: Call, dataset: Dataset, options: TrainOptions, groupBy?: string) {
+  refuseReadingOptions(options);
+  const data = useDataset(call, dataset);
+  if (groupBy !== undefined && groupBy !== data.info.roles.group) {
+    const message = `To split a Dataset by "${groupBy}", build it with group: "${groupBy}".`;
+    throw new WasmboostError('INVALID_OPTION', message);
+  }
+  await call.request('checkParams', options.params);
+  return data;
+}
+
+async function readForTraining(
+  call: Call,
+  source: Source,
+  options: TrainOptions,
+  groupBy?: string,
+) {
+  const { group = groupBy, model, storage } = options;
+  if (groupBy !== undefined && group !== groupBy) {
+    const message = 'groupBy cannot differ from group: the rows of a query always stay together.';
+    throw new WasmboostError('INVALID_OPTION', message);
+  }
+  const needs = await call.request('checkParams', options.params);
+  const maxBin = options.maxBin ?? needs.maxBin;
+  if (needs.maxBin !== undefined && needs.maxBin !== maxBin) {
+    const message = `maxBin is ${maxBin}, but params.max_bin is ${needs.maxBin}. Give only one.`;
+    throw new WasmboostError('INVALID_OPTION', message);
+  }
+  // An earlier model's thresholds need not be these rows' cuts.
+  const keepRaw = storage?.keepRaw === true || needs.needsRaw || model !== undefined;
+  const reading = { ...options, group, maxBin, storage: { ...storage, keepRaw } };
+  return readData(call, source, reading, { reference: model?.save() });
+}
+
+/** Columns have the same roles as in training. Arrays of values belong to the training rows. */
+function validationOptions(options: TrainOptions): TrainOptions {
+  const names = <T>(role: T) => (typeof role === 'string' ? role : undefined);
+  const { label, labelColumns, labelLower, labelUpper, weight, baseMargin, group } = options;
+  const hasMarginColumns = Array.isArray(baseMargin) && typeof baseMargin[0] === 'string';
+  return {
+    ...{ label: names(label), labelColumns, labelLower, labelUpper },
+    ...{ weight: names(weight), group: names(group) },
+    baseMargin: hasMarginColumns ? baseMargin : names(baseMargin),
+    storage: { ...options.storage, name: undefined },
+  };
+}

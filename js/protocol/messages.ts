@@ -1,0 +1,213 @@
+// What the caller's thread and the engine's worker say to each other. The caller picks the ids.
+
+import type { WorkerOptions } from './reading.js';
+import type { Status } from './status.js';
+
+/** A worker's first message. It changes with the protocol, so that a stale copy is noticed. */
+export const GREETING = 'wasmboost worker 2';
+
+/** The answer of a callback whose call has failed or ended. No real answer is a string. */
+export const FAILED = 'failed';
+
+export const DEFAULT_MEMORY_LIMIT = 256 * 2 ** 20;
+
+export type Build = 'threads' | 'single';
+export type Cache = 'indexeddb' | 'opfs' | 'file' | 'memory';
+export type Collection = 'datasets' | 'checkpoints';
+export type Output = 'value' | 'margin' | 'leaf' | 'contributions' | 'interactions';
+
+/** Node's folders, for what has a name and for what has none. */
+export interface Folders {
+  saved: string;
+  scratch: string;
+}
+
+export interface WorkerMethods {
+  /** Makes this the engine's worker. `ports` lead to the threads of its pool. */
+  start(setup: EngineSetup): void;
+  /** Makes this a pool thread, which never answers. */
+  joinPool(port: MessagePort): void;
+  usage(): { memoryBytes: number; timings: Record<string, number> };
+  begin(call: number, setup: JobSetup): void;
+  run(call: number, name: keyof Operations, argument: unknown): unknown;
+  /** Stops a call's work, and frees all that it made but data sets. */
+  end(call: number): void;
+  stats(data: number): DataStats;
+  /** No call may be using the data set. It need not exist. */
+  dispose(data: number): void;
+}
+
+export interface CallerMethods {
+  /** Runs a callback that a call has exposed. */
+  ask(this: void, call: number, callback: number, argument: unknown): unknown;
+}
+
+/** The steps that calls are made of. */
+export interface Operations {
+  checkParams(params: object | undefined): { maxBin?: number; needsRaw: boolean };
+  buildData(request: BuildRequest): DataInfo;
+  /** Moves the name that a data set was built with, if any, to its pages. */
+  nameData(id: number): void;
+  openData(request: { id: number; name: string; memoryLimit?: number }): DataInfo;
+
+  startTrainer(request: TrainerRequest): TrainerState;
+  advance(request: { trainer: number; rounds: number; budgetMs: number }): TrainerState;
+  heldOut(trainer: number): { rows: Uint32Array; values: Float32Array };
+  /** Also frees the trainer, unless it has a checkpoint: it then keeps the lock on that. */
+  finish(trainer: number): Finished;
+  deleteCheckpoint(trainer: number): void;
+
+  predict(request: { data: number } & Scoring): Float32Array;
+  evaluate(request: EvaluateRequest): Scores;
+  exportOnnx(request: { model: Uint8Array; opset: number }): Uint8Array;
+  startScan(request: { id: number; source: SourceRef; scoring?: Scoring }): void;
+  scan(id: number): ScannedRows | undefined;
+
+  list(collection: Collection): Record<string, unknown>[];
+  delete(request: { collection: Collection; name: string }): boolean;
+
+  /** Frees a trainer or a scan before its call ends. */
+  release(id: number): void;
+  setPeriod(request: { task: number; everyMs: number }): void;
+  /** Reports the status, and waits until the caller has seen it. */
+  flush(nothing: undefined): void;
+}
+
+export interface EngineSetup {
+  build: Build;
+  module: WebAssembly.Module;
+  ports: MessagePort[];
+  folders?: Folders;
+}
+
+export interface JobSetup {
+  /** A callback that takes a `Tick`. */
+  onTick: number;
+  /** Of the periodic tasks, of which progress is the first. */
+  periods: number[];
+}
+
+export interface Tick {
+  due: number[];
+  status: Status;
+}
+
+export interface SourceRef {
+  /** A callback that takes the number of a pass, and gives its next piece or `undefined`. */
+  next: number;
+  canReplay: boolean;
+  options: WorkerOptions;
+}
+
+export interface BuildRequest {
+  id: number;
+  source: SourceRef;
+  /** A data set, or a model's file, whose schema the rows are read by. */
+  reference?: number | Uint8Array;
+  maxBin: number;
+  keepRaw: boolean;
+  /** False for rows that will only be scored. */
+  binned: boolean;
+  memoryLimit?: number;
+  cache?: Cache;
+  name?: string;
+  roles: Roles;
+}
+
+/** Options of a data set that matter only when it is trained on. */
+export interface Roles {
+  positiveClass?: string;
+  group?: string;
+}
+
+export interface DataInfo {
+  rows: number;
+  columns: {
+    name: string;
+    type: 'number' | 'category' | 'boolean' | 'date';
+    missing: number;
+    categories?: string[];
+  }[];
+  warnings: string[];
+  roles: Roles;
+}
+
+export interface DataStats {
+  pages: number;
+  bytesInMemory: number;
+  bytesInCache: number;
+  bytesRead: number;
+  passes: number;
+  cache: Cache;
+  treeVisits: number;
+}
+
+/** Which rows of the training data to validate on. */
+export type HoldOut = ({ fraction: number } | { fold: number; count: number }) & {
+  split?: 'stratified' | 'random' | 'ordered';
+};
+
+export interface TrainerRequest {
+  id: number;
+  data: number;
+  validation?: number;
+  params?: object;
+  model?: Uint8Array;
+  settings: {
+    rounds?: number;
+    earlyStoppingRounds?: number;
+    holdOut?: HoldOut;
+    positiveClass?: string;
+    scoresTrainingRows: boolean;
+  };
+  /** A callback from `Scored` to a gradient and a hessian. */
+  objective?: number;
+  /** With a callback from `Scored` to a number. */
+  metric?: { name: string; maximize: boolean; callback: number };
+  checkpoint?: { name: string; everyMs: number; onMismatch: 'error' | 'restart' };
+}
+
+/** Margins or predictions, labels, and weights if there are any. */
+export type Scored = [Float32Array, Float32Array, Float32Array];
+
+export type Scores = [name: string, value: number][];
+
+export interface Report {
+  round: number;
+  train: Scores;
+  validation: Scores;
+}
+
+export interface TrainerState {
+  /** Of the rounds that the caller has not yet heard of. */
+  reports: Report[];
+  done: boolean;
+  /** Each metric, and whether higher is better. Early stopping watches the last. */
+  metrics: [name: string, maximize: boolean][];
+}
+
+export interface Finished {
+  model: Uint8Array<ArrayBuffer>;
+  /** The JSON of Rust's `Model::describe`, which spares the caller's thread a parse. */
+  description: string;
+  warnings: string[];
+}
+
+export interface Scoring {
+  model: Uint8Array;
+  output: Output;
+  rounds?: number;
+}
+
+export interface EvaluateRequest {
+  data: number;
+  model: Uint8Array;
+  metrics: readonly string[];
+  rounds?: number;
+}
+
+export interface ScannedRows {
+  rows: number;
+  values: Float32Array;
+  kept: unknown;
+}

@@ -1,0 +1,6 @@
+//! The files that a model is read from and written to.
+
+pub(super) mod document;
+#[cfg(feature = "train")]
+pub mod onnx;
+pub(super) mod xgboost;

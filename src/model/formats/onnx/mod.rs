@@ -1,0 +1,181 @@
+//! Export to ONNX: a tree operator gives the margins, and standard operators transform them.
+//!
+//! The tree operators' own `post_transform` is not used, since onnxruntime ignores it at times.
+
+mod operators;
+mod proto;
+mod trees;
+
+use prost::Message;
+
+use self::operators::{ENSEMBLE, ML, Operator, REGRESSOR, STANDARD};
+use self::proto::{Attribute, Tensor, ValueInfo};
+use super::document::json;
+use super::xgboost::write_classes;
+use crate::error::Result;
+use crate::model::registry::Registry;
+use crate::model::{Booster, Model, describe};
+use crate::objective::Link;
+use crate::{bail, error};
+
+const INPUT: &str = "input";
+const MARGIN: &str = "margin";
+const PREDICTION: &str = "prediction";
+
+/// `opset` is that of `ai.onnx.ml`.
+pub fn export(model: &Model, opset: u32) -> Result<Vec<u8>> {
+    // The standard opset and the file version of an ONNX release that had it.
+    let (standard_opset, ir_version) = match opset {
+        1 => (11, 6),
+        3 => (16, 8),
+        5 => (21, 10),
+        _ => bail!(InvalidOption, "opset is {opset}, but must be 1, 3 or 5."),
+    };
+    let mut builder = Builder {
+        registry: operators::registry()?,
+        opsets: [(STANDARD, standard_opset), (ML, opset)],
+        graph: proto::Graph { name: "wasmboost".into(), ..Default::default() },
+    };
+    let rows = builder.add_missing_marker(model)?;
+    match &model.booster {
+        Booster::Linear { weights, .. } => builder.add_linear(model, weights, rows)?,
+        _ => builder.add_trees(model, rows)?,
+    }
+    let link = model.objective.link();
+    builder.add_link(link)?;
+
+    let Builder { mut graph, opsets, .. } = builder;
+    graph.input = vec![ValueInfo::rows_of(INPUT, model.schema.columns.len())];
+    graph.output = vec![
+        ValueInfo::rows_of(PREDICTION, if link == Link::ArgMax { 1 } else { model.outputs() }),
+        ValueInfo::rows_of(MARGIN, model.outputs()),
+    ];
+    let import = |(domain, version): (&str, u32)| proto::OperatorSet {
+        domain: domain.into(),
+        version: version.into(),
+    };
+    let file = proto::Model {
+        ir_version,
+        producer_name: "wasmboost".into(),
+        graph,
+        opset_import: opsets.map(import).into(),
+        metadata_props: metadata(model),
+    };
+    Ok(file.encode_to_vec())
+}
+
+fn metadata(model: &Model) -> Vec<proto::Entry> {
+    let entries = [
+        ("features", json::to_string(&describe::features(model))),
+        ("classes", json::to_string(&write_classes(model))),
+        ("objective", model.objective.name().into()),
+    ];
+    entries.map(|(key, value)| proto::Entry { key: key.into(), value }).into()
+}
+
+struct Builder {
+    registry: Registry<Operator>,
+    opsets: [(&'static str, u32); 2],
+    graph: proto::Graph,
+}
+
+impl Builder {
+    /// The operator of that name at our opsets, and its domain.
+    fn operator(&self, name: &str) -> Option<(&Operator, &'static str)> {
+        self.opsets.iter().find_map(|&(domain, opset)| {
+            Some((self.registry.find(domain, name, opset)?.schema, domain))
+        })
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        inputs: &[&str],
+        output: &str,
+        with: Vec<Attribute>,
+    ) -> Result<()> {
+        let (operator, domain) = (self.operator(name))
+            .ok_or_else(|| error!(Unsupported, "ONNX has no {name} at this opset."))?;
+        let node = proto::Node {
+            input: inputs.iter().map(|&input| input.into()).collect(),
+            output: vec![output.into()],
+            op_type: name.into(),
+            attribute: with,
+            domain: domain.into(),
+        };
+        operator.check(&node)?;
+        self.graph.node.push(node);
+        Ok(())
+    }
+
+    fn add_constant(&mut self, name: &str, tensor: Tensor) {
+        self.graph.initializer.push(Tensor { name: name.into(), ..tensor });
+    }
+
+    /// Turns the number that stood for "missing" in training into NaN. Returns the rows' name.
+    fn add_missing_marker(&mut self, model: &Model) -> Result<&'static str> {
+        let Some(marker) = model.schema.missing else { return Ok(INPUT) };
+        // A code is not the caller's own number, so it is never the marker.
+        let markers = (model.schema.columns.iter())
+            .map(|column| if column.categories.is_empty() { marker } else { f32::NAN });
+        self.add_constant("markers", Tensor::floats(markers.collect()));
+        self.add_constant("nan", Tensor::floats(vec![f32::NAN]));
+        self.add("Equal", &[INPUT, "markers"], "is_marked", vec![])?;
+        self.add("Where", &["is_marked", "nan", INPUT], "rows", vec![])?;
+        Ok("rows")
+    }
+
+    fn add_trees(&mut self, model: &Model, mut rows: &str) -> Result<()> {
+        let (name, mut attributes) = if self.operator(REGRESSOR).is_some() {
+            (REGRESSOR, trees::regressor_attributes(model))
+        } else {
+            let shifts = trees::code_shifts(model);
+            let attributes = trees::ensemble_attributes(model, &shifts);
+            if shifts.contains(&1.0) {
+                self.add_constant("shifts", Tensor::floats(shifts));
+                self.add("Add", &[rows, "shifts"], "shifted", vec![])?;
+                rows = "shifted";
+            }
+            (ENSEMBLE, attributes)
+        };
+        if self.operator(name).is_some_and(|(operator, _)| operator.allows("base_values")) {
+            attributes.push(Attribute::floats("base_values", model.base_margins()));
+            return self.add(name, &[rows], MARGIN, attributes);
+        }
+        self.add(name, &[rows], "sum", attributes)?;
+        self.add_intercepts(model.base_margins())
+    }
+
+    fn add_linear(&mut self, model: &Model, weights: &[f32], rows: &str) -> Result<()> {
+        let (columns, outputs) = (model.schema.columns.len(), model.outputs());
+        let (weights, biases) = weights.split_at(columns * outputs);
+        let dims = vec![columns as i64, outputs as i64];
+        self.add_constant("weights", Tensor { dims, ..Tensor::floats(weights.to_vec()) });
+        self.add_constant("nothing", Tensor::floats(vec![0.0]));
+        self.add("IsNaN", &[rows], "is_missing", vec![])?;
+        self.add("Where", &["is_missing", "nothing", rows], "present", vec![])?;
+        self.add("MatMul", &["present", "weights"], "sum", vec![])?;
+        self.add_intercepts(model.base_margins().iter().zip(biases).map(|(a, b)| a + b).collect())
+    }
+
+    fn add_intercepts(&mut self, intercepts: Vec<f32>) -> Result<()> {
+        self.add_constant("intercepts", Tensor::floats(intercepts));
+        self.add("Add", &["sum", "intercepts"], MARGIN, vec![])
+    }
+
+    fn add_link(&mut self, link: Link) -> Result<()> {
+        let along_row = || vec![Attribute::int("axis", 1)];
+        match link {
+            Link::Identity => return self.add("Identity", &[MARGIN], PREDICTION, vec![]),
+            Link::Sigmoid => return self.add("Sigmoid", &[MARGIN], PREDICTION, vec![]),
+            Link::Exp => return self.add("Exp", &[MARGIN], PREDICTION, vec![]),
+            Link::Softmax => return self.add("Softmax", &[MARGIN], PREDICTION, along_row()),
+            Link::ArgMax => self.add("ArgMax", &[MARGIN], "class", along_row())?,
+            Link::Step => {
+                self.add_constant("zero", Tensor::floats(vec![0.0]));
+                self.add("Greater", &[MARGIN, "zero"], "class", vec![])?;
+            }
+        }
+        self.add("Cast", &["class"], PREDICTION, vec![Attribute::int("to", proto::FLOAT.into())])
+    }
+}

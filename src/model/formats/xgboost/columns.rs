@@ -1,0 +1,210 @@
+//! Feature names and types, and the recoder (`cats`), where XGBoost 3.1 and later keep category names.
+
+use std::cmp::Ordering;
+
+use crate::error::Result;
+use crate::memory;
+use crate::model::formats::document::{Field, Number, Numbers, Object, Value};
+use crate::model::{Model, walk};
+use crate::table::{Column, ColumnType, Schema};
+use crate::tree::Condition;
+
+/// XGBoost's codes for the type of a column's category names. It has none for text.
+const TEXT: u8 = 0;
+const INT64: u8 = 15;
+const FIRST_INTEGER_TYPE: u8 = 9;
+/// How each integer type is packed, signed and unsigned in turn.
+const INTEGER_TYPES: [Number; 8] = {
+    use Number::*;
+    [I8, U8, I16, I16, I32, I32, I64, I64]
+};
+
+/// Columns whose category names may be wrong. From pandas, XGBoost 3.2 cuts names by their length
+/// in characters rather than bytes, which damages the first that is not ASCII and all after it.
+#[derive(Default)]
+pub struct Doubts {
+    pub columns: Vec<usize>,
+}
+
+pub fn read(learner: Field, count: usize) -> Result<Schema> {
+    let list = |key| {
+        let Some(field) = learner.optional(key) else { return Ok(Vec::new()) };
+        let texts = field.texts()?;
+        if !texts.is_empty() {
+            field.expect_length(texts.len(), count)?;
+        }
+        Ok::<_, crate::error::Error>(texts)
+    };
+    let (names, types) = (list("feature_names")?, list("feature_types")?);
+    if let Some(name) = repeated(&names) {
+        return Err(learner.get("feature_names")?.invalid(&format!("repeats \"{name}\"")));
+    }
+    let mut columns = memory::with_capacity(count)?;
+    columns.extend((0..count).map(|index| Column {
+        name: names.get(index).map_or_else(|| format!("f{index}"), String::clone),
+        kind: match types.get(index).map(String::as_str) {
+            Some("c") => ColumnType::Category,
+            Some("i") => ColumnType::Boolean,
+            _ => ColumnType::Number,
+        },
+        ..Column::default()
+    }));
+    Ok(Schema { columns, named: !names.is_empty(), ..Schema::default() })
+}
+
+/// A name that occurs twice.
+pub fn repeated(names: &[String]) -> Option<&str> {
+    let order = sorted_indices(names.len(), &|a, b| names[a].cmp(&names[b]));
+    order.windows(2).find(|pair| names[pair[0]] == names[pair[1]]).map(|pair| &*names[pair[0]])
+}
+
+/// Takes the comparison by reference, so that the download holds one sort.
+fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut indices: Vec<usize> = (0..count).collect();
+    indices.sort_unstable_by(|&a, &b| compare(a, b));
+    indices
+}
+
+pub fn read_recoder(recoder: Option<Field>, model: &mut Model, doubts: &mut Doubts) -> Result<()> {
+    let columns = &mut model.schema.columns;
+    for (_, split) in model.ensemble.trees.iter().flat_map(walk::splits) {
+        if let Condition::Categories(_) = split.condition {
+            columns[split.column as usize].kind = ColumnType::Category;
+        }
+    }
+    let Some(recoder) = recoder else { return Ok(()) };
+    let entries = recoder.get("enc")?;
+    if entries.items()?.len() > 0 {
+        entries.expect_length(entries.items()?.len(), columns.len())?;
+    }
+    for (index, (entry, column)) in entries.items()?.zip(columns).enumerate() {
+        let values = entry.get("values")?.integers()?;
+        let (mut names, name_type) = match entry.optional("type") {
+            Some(field) => read_integer_names(field, values)?,
+            None => (read_text_names(entry.get("offsets")?.integers()?, values)?, TEXT),
+        };
+        if name_type == TEXT && (0..values.len()).any(|at| !(values.integer(at) as u8).is_ascii()) {
+            doubts.columns.push(index);
+            if repeated(&names).is_some() {
+                names.clear();
+            }
+        } else if let Some(name) = repeated(&names) {
+            return Err(entries.invalid(&format!("repeats the category \"{name}\"")));
+        }
+        if name_type != natural_type(&names) && !names.is_empty() {
+            model.carried.name_types.push((index, name_type));
+        }
+        if values.len() > 0 || !names.is_empty() {
+            (column.kind, column.categories) = (ColumnType::Category, names);
+        }
+    }
+    Ok(())
+}
+
+/// No names at all if they are visibly damaged: see [`Doubts`].
+fn read_text_names(offsets: Numbers, bytes: Numbers) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for code in 1..offsets.len() {
+        let end = offsets.index(code, bytes.len() + 1)?;
+        let name = (offsets.index(code - 1, end + 1)?..end).map(|at| bytes.integer(at) as u8);
+        let Ok(name) = String::from_utf8(name.collect()) else { return Ok(Vec::new()) };
+        names.push(name);
+    }
+    Ok(names)
+}
+
+fn read_integer_names(type_field: Field, values: Numbers) -> Result<(Vec<String>, u8)> {
+    let name_type = type_field.count(u8::MAX.into())? as u8;
+    let packing = packing(name_type).ok_or_else(|| type_field.invalid("is not an integer type"))?;
+    let mut names = Vec::new();
+    (0..values.len())
+        .for_each(|at| names.push(integer_name(values.integer(at), name_type, packing)));
+    Ok((names, name_type))
+}
+
+/// Unsigned names are stored as signed ones of the same width.
+fn integer_name(value: i64, name_type: u8, packing: Number) -> String {
+    let spare = 64 - 8 * packing.size();
+    match name_type % 2 {
+        0 => format!("{}", (value as u64) << spare >> spare),
+        _ => format!("{}", value << spare >> spare),
+    }
+}
+
+fn packing(name_type: u8) -> Option<Number> {
+    INTEGER_TYPES.get(usize::from(name_type.checked_sub(FIRST_INTEGER_TYPE)?)).copied()
+}
+
+/// pandas reads a column of whole numbers as int64, so that is how XGBoost will meet them.
+fn natural_type(names: &[String]) -> u8 {
+    if integer_values(names, INT64).is_some() { INT64 } else { TEXT }
+}
+
+/// `None` unless there are names, and the type holds them all: continued training may have added some.
+fn integer_values(names: &[String], name_type: u8) -> Option<Vec<i64>> {
+    let packing = packing(name_type).filter(|_| !names.is_empty())?;
+    let mut values = Vec::new();
+    for name in names {
+        let value = name.parse().ok().filter(|&it| integer_name(it, name_type, packing) == *name);
+        values.push(value?);
+    }
+    Some(values)
+}
+
+pub fn write_names(schema: &Schema) -> Value<'_> {
+    let count = if schema.named { schema.columns.len() } else { 0 };
+    Value::list(count, &|index| Value::text(&*schema.columns[index].name))
+}
+
+pub fn write_types(schema: &Schema) -> Value<'static> {
+    let is_typed = schema.columns.iter().any(|column| column.kind != ColumnType::Number);
+    let count = if schema.named || is_typed { schema.columns.len() } else { 0 };
+    Value::list(count, &|index| {
+        Value::text(match schema.columns[index].kind {
+            ColumnType::Category => "c",
+            ColumnType::Boolean => "i",
+            ColumnType::Number | ColumnType::Date => "float",
+        })
+    })
+}
+
+pub fn write_recoder(model: &Model) -> Value<'static> {
+    let (mut entries, mut segments, mut order) = (Vec::new(), Vec::new(), Vec::new());
+    if model.schema.columns.iter().any(|column| !column.categories.is_empty()) {
+        segments.push(0);
+        let mut name_types = model.carried.name_types.iter().peekable();
+        for (index, column) in model.schema.columns.iter().enumerate() {
+            let carried = name_types.next_if(|(column, _)| *column == index);
+            let (entry, sorted) = write_entry(&column.categories, carried.map_or(INT64, |it| it.1));
+            entries.push(entry);
+            sorted.iter().for_each(|&code| order.push(code as i64));
+            segments.push(order.len() as i64);
+        }
+    }
+    Object::default()
+        .put("enc", Value::List(entries))
+        .put("feature_segments", Value::integer_list(Number::I32, &segments))
+        .put("sorted_idx", Value::integer_list(Number::I32, &order))
+        .done()
+}
+
+/// One column's names, as text unless they fit `name_type`, and its codes in order of their names.
+fn write_entry(names: &[String], name_type: u8) -> (Value<'static>, Vec<usize>) {
+    let mut entry = Object::default();
+    if let (Some(values), Some(packing)) = (integer_values(names, name_type), packing(name_type)) {
+        entry.put("type", Value::count(name_type.into()));
+        entry.put("values", Value::integer_list(packing, &values));
+        return (entry.done(), sorted_indices(names.len(), &|a, b| values[a].cmp(&values[b])));
+    }
+    let mut bytes = Vec::new();
+    let mut offsets = vec![0; usize::from(!names.is_empty())];
+    for name in names {
+        bytes.extend_from_slice(name.as_bytes());
+        offsets.push(bytes.len() as i64);
+    }
+    entry.put("offsets", Value::integer_list(Number::I32, &offsets));
+    entry.put("values", Value::Packed(Number::I8, bytes.into()));
+    // XGBoost searches this order, and to it bytes are signed.
+    let signed = |code: usize| names[code].bytes().map(u8::cast_signed);
+    (entry.done(), sorted_indices(names.len(), &|a, b| signed(a).cmp(signed(b))))
+}

@@ -1,0 +1,79 @@
+//! XGBoost's model files: all that versions 1.7 to 3.x write is read, and 3.2's form is written.
+//!
+//! A file is untrusted. What loading returns is safe to walk without further checks, and takes
+//! memory in proportion to the file, beyond what [`MAX_COLUMNS`] and [`MAX_OUTPUTS`] allow.
+
+mod attributes;
+mod booster;
+mod columns;
+mod learner;
+mod options;
+#[cfg(all(test, feature = "train", not(target_arch = "wasm32")))]
+mod tests;
+mod tree;
+
+pub(in crate::model) use attributes::{write_classes, write_column};
+pub use options::{LoadOptions, Rounds};
+
+use super::document::{Field, Value, json, ubjson};
+use crate::bail;
+use crate::error::Result;
+use crate::model::Model;
+
+const MAX_COLUMNS: usize = 1 << 20;
+const MAX_OUTPUTS: usize = 1 << 16;
+/// XGBoost indexes nodes and trees with an i32.
+const MAX_INDEX: usize = i32::MAX as usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Ubjson,
+    Json,
+}
+
+impl Model {
+    /// Reads either format.
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        Self::load_with(bytes, &LoadOptions::default()).map(|(model, _)| model)
+    }
+
+    /// Also returns warnings for the user.
+    pub fn load_with(bytes: &[u8], options: &LoadOptions) -> Result<(Self, Vec<String>)> {
+        let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
+        if !start.starts_with(b"{") {
+            let hint = match start {
+                [] => "It is empty.",
+                [b'<', ..] => "It looks like a web page: check the URL.",
+                [0x80, 2..=5, ..] => "It looks like a Python pickle: use save_model instead.",
+                [0x1f, 0x8b, ..] => "It is compressed: unzip it first.",
+                [b'[', ..] => "It may come from dump_model: use save_model instead.",
+                _ => {
+                    "If it is in the old binary format, save it again under a name ending in .ubj."
+                }
+            };
+            bail!(InvalidModel, "This is not an XGBoost model in JSON or UBJSON. {hint}");
+        }
+        let document = Value::parse(bytes)?;
+        let mut doubts = columns::Doubts::default();
+        let mut model = learner::read(Field { key: "", value: &document }, &mut doubts)?;
+        let warnings = options.apply(&mut model, &doubts)?;
+        Ok((model, warnings))
+    }
+
+    pub fn save(&self, format: Format) -> Vec<u8> {
+        let document = learner::write(self);
+        match format {
+            Format::Ubjson => {
+                let mut bytes = Vec::new();
+                ubjson::write(&document, &mut bytes);
+                bytes
+            }
+            Format::Json => json::to_string(&document).into_bytes(),
+        }
+    }
+}
+
+/// A count as XGBoost's parameter blocks hold it.
+fn parameter(count: usize) -> Value<'static> {
+    Value::text(format!("{count}"))
+}

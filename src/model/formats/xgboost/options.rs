@@ -1,0 +1,180 @@
+//! What the caller adds to a file: the names that it lacks, and the round to stop at.
+
+use super::attributes::read_classes;
+use super::columns::{Doubts, repeated};
+use crate::error::Result;
+use crate::model::formats::document::{Field, json};
+use crate::model::{Booster, Model, walk};
+use crate::objective::Link;
+use crate::table::{Class, ColumnType, LabelType};
+use crate::tree::Condition;
+use crate::{bail, error};
+
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// A name for each column.
+    pub features: Option<Vec<String>>,
+    /// A column's name, and its category names by code.
+    pub categories: Vec<(String, Vec<String>)>,
+    /// Distinct labels of one type, by output.
+    pub classes: Option<Vec<Class>>,
+    /// The number that stood for a missing value in training.
+    pub missing: Option<f32>,
+    /// `None` keeps all rounds, and warns if the file names a better one.
+    pub rounds: Option<Rounds>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounds {
+    All,
+    Best,
+}
+
+impl LoadOptions {
+    /// Reads the settings that `Model.load` writes in `js/api/model/model.ts`.
+    pub fn from_json(text: &str) -> Result<Self> {
+        let settings = Field { key: "options", value: &json::parse(text.as_bytes())? };
+        let mut options = Self::default();
+        for setting in settings.members()? {
+            match setting.key {
+                "features" => options.features = Some(setting.texts()?),
+                "classes" => options.classes = Some(read_classes(setting)?),
+                "missing" => options.missing = Some(setting.float()?),
+                "categories" => {
+                    for column in setting.items()? {
+                        let name = column.get("name")?.text()?.into();
+                        options.categories.push((name, column.get("all")?.texts()?));
+                    }
+                }
+                "rounds" if setting.text()? == "best" => options.rounds = Some(Rounds::Best),
+                "rounds" => options.rounds = Some(Rounds::All),
+                _ => return Err(setting.invalid("is not an option")),
+            }
+        }
+        Ok(options)
+    }
+
+    /// Returns warnings.
+    pub(super) fn apply(&self, model: &mut Model, doubts: &Doubts) -> Result<Vec<String>> {
+        if let Some(names) = &self.features {
+            name_features(model, names)?;
+        }
+        for (column, names) in &self.categories {
+            name_categories(model, column, names)?;
+        }
+        if let Some(classes) = &self.classes {
+            name_classes(model, classes)?;
+        }
+        model.schema.missing = self.missing.or(model.schema.missing);
+        let mut warnings = Vec::new();
+        if let Some(warning) = choose_rounds(model, self.rounds)? {
+            warnings.push(warning);
+        }
+        for column in doubts.columns.iter().map(|&index| &model.schema.columns[index]) {
+            if !self.categories.iter().any(|(name, _)| *name == column.name) {
+                let state = if column.categories.is_empty() { "are" } else { "may be" };
+                warnings.push(format!(
+                    "The category names of \"{}\" {state} damaged: XGBoost cuts non-ASCII names from pandas short. Pass them in the categories option.",
+                    column.name
+                ));
+            }
+        }
+        Ok(warnings)
+    }
+}
+
+/// How many labels a classifier with this model's outputs has.
+pub fn class_count(model: &Model) -> usize {
+    model.objective.class_count().unwrap_or(2)
+}
+
+fn check_distinct(option: &str, names: &[String]) -> Result<()> {
+    match repeated(names) {
+        Some(name) => bail!(InvalidOption, "{option} repeats \"{name}\"."),
+        None => Ok(()),
+    }
+}
+
+fn name_features(model: &mut Model, names: &[String]) -> Result<()> {
+    let (given, count) = (names.len(), model.schema.columns.len());
+    if given != count {
+        bail!(InvalidOption, "features has {given} names, but the model has {count} features.");
+    }
+    check_distinct("features", names)?;
+    for (column, name) in model.schema.columns.iter_mut().zip(names) {
+        column.name.clone_from(name);
+    }
+    model.schema.named = true;
+    Ok(())
+}
+
+fn name_categories(model: &mut Model, name: &str, categories: &[String]) -> Result<()> {
+    check_distinct("categories", categories)?;
+    let index = model.schema.columns.iter().position(|column| column.name == name);
+    let index = index.ok_or_else(|| {
+        error!(InvalidOption, "categories names \"{name}\", which is not a feature of the model.")
+    })?;
+    let splits = model.ensemble.trees.iter().flat_map(walk::splits);
+    for (_, split) in splits.filter(|(_, split)| split.column as usize == index) {
+        if let Condition::Categories(codes) = &split.condition
+            && let Some(code) = codes.last().filter(|&&code| code as usize >= categories.len())
+        {
+            bail!(InvalidOption, "categories has no name for code {code} of \"{name}\".");
+        }
+    }
+    // Models trained on ordinal codes split them as numbers, which serves just as well.
+    let column = &mut model.schema.columns[index];
+    (column.kind, column.categories) = (ColumnType::Category, categories.to_vec());
+    model.carried.name_types.retain(|(column, _)| *column != index);
+    Ok(())
+}
+
+fn name_classes(model: &mut Model, classes: &[Class]) -> Result<()> {
+    let is_probability = model.objective.link() == Link::Sigmoid;
+    if !model.objective.is_classifier() && !is_probability {
+        bail!(InvalidOption, "classes was given, but {} has none.", model.objective.name());
+    }
+    let (given, count) = (classes.len(), class_count(model));
+    if given != count {
+        bail!(InvalidOption, "classes has {given} labels, but the model has {count} classes.");
+    }
+    let mut texts = Vec::new();
+    for class in classes {
+        if let Class::Text(text) = class {
+            texts.push(text.clone());
+        }
+    }
+    model.schema.label_type = match classes[0] {
+        Class::Boolean(_) => LabelType::Boolean,
+        Class::Number(_) => LabelType::Number,
+        Class::Text(_) => LabelType::Text(texts),
+    };
+    model.classes = classes.to_vec();
+    Ok(())
+}
+
+/// Returns a warning.
+fn choose_rounds(model: &mut Model, choice: Option<Rounds>) -> Result<Option<String>> {
+    let rounds = model.rounds();
+    let attribute = model.carried.attributes.iter().find(|(key, _)| key == "best_iteration");
+    let best = attribute.and_then(|(_, text)| text.parse::<usize>().ok());
+    // A linear model keeps no earlier rounds to go back to.
+    let best =
+        best.filter(|&best| best < rounds && !matches!(model.booster, Booster::Linear { .. }));
+    match (choice, best.map(|best| best + 1)) {
+        (Some(Rounds::Best), Some(best)) => model.truncate(best),
+        (Some(Rounds::Best), None) => {
+            bail!(
+                InvalidOption,
+                "rounds is 'best', but the file has no best_iteration to go back to."
+            )
+        }
+        (None, Some(best)) if best < rounds => {
+            return Ok(Some(format!(
+                "The model was best after {best} of its {rounds} rounds. All are used, as by Booster.predict. Pass rounds: 'best' to stop there, as XGBoost's scikit-learn classes do."
+            )));
+        }
+        _ => {}
+    }
+    Ok(None)
+}

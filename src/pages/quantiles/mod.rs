@@ -1,0 +1,9 @@
+//! Where to cut each column into bins.
+
+mod cuts;
+mod sketch;
+mod summary;
+mod table;
+
+pub use cuts::{BYTE_CODES, ColumnCuts};
+pub use table::{ColumnProfile, TableSketch};

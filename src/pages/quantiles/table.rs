@@ -1,0 +1,115 @@
+//! Sketching every column of a table, on threads.
+
+use super::cuts::{BYTE_CODES, ColumnCuts};
+use super::sketch::Sketch;
+use crate::error::Result;
+use crate::runtime::Job;
+use crate::table::{ColumnType, Matrix, Schema, Values};
+
+/// What one pass over the rows learns about a column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColumnProfile {
+    pub cuts: ColumnCuts,
+    /// The number of rows that have a value.
+    pub present: usize,
+}
+
+pub struct TableSketch {
+    max_bin: usize,
+    columns: Vec<ColumnSketch>,
+    weighted_rows: usize,
+}
+
+struct ColumnSketch {
+    sketch: Sketch,
+    weighted: usize,
+    weightless: usize,
+    /// Of the weightless values, which the sketch does not see.
+    largest: f32,
+}
+
+impl TableSketch {
+    pub fn new(max_bin: usize) -> Self {
+        Self { max_bin, columns: Vec::new(), weighted_rows: 0 }
+    }
+
+    /// `weights` is empty or has one for each row. A row of weight 0 does not shape the cuts.
+    pub async fn add(&mut self, job: &Job, matrix: &Matrix, weights: &[f32]) -> Result<()> {
+        self.columns.resize_with(matrix.columns, || ColumnSketch {
+            sketch: Sketch::new(self.max_bin, matrix.columns),
+            weighted: 0,
+            weightless: 0,
+            largest: 0.0,
+        });
+        self.weighted_rows += matrix.rows - weights.iter().filter(|&&weight| weight <= 0.0).count();
+        // Every task reads all entries of sparse rows, so those get as few tasks as can be.
+        let tasks = job.threads() * if matches!(matrix.values, Values::Dense(_)) { 8 } else { 1 };
+        let per_task = matrix.columns.div_ceil(tasks).max(1);
+        job.for_each(self.columns.chunks_mut(per_task).enumerate(), |(task, columns)| {
+            add_columns(columns, task * per_task, matrix, weights);
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn finish(self, job: &Job, schema: &Schema) -> Result<Vec<ColumnProfile>> {
+        job.map(self.columns.into_iter().zip(&schema.columns), |(column, described)| {
+            let cuts = if described.kind == ColumnType::Category {
+                ColumnCuts::Categories(column.largest.max(column.sketch.largest()) as usize + 1)
+            } else {
+                // Giving up one bin lets "missing" fit in the byte as well.
+                let needs_a_code =
+                    column.weighted < self.weighted_rows && self.max_bin == BYTE_CODES;
+                ColumnCuts::from_summary(
+                    &column.sketch.finish(),
+                    self.max_bin - usize::from(needs_a_code),
+                )
+            };
+            Ok(ColumnProfile { cuts, present: column.weighted + column.weightless })
+        })
+        .await
+    }
+}
+
+fn add_columns(sketches: &mut [ColumnSketch], first: usize, matrix: &Matrix, weights: &[f32]) {
+    match &matrix.values {
+        Values::Dense(values) if weights.is_empty() => {
+            for (column, sketch) in (first..).zip(sketches) {
+                sketch.weighted += sketch.sketch.push_column(&values[column..], matrix.columns);
+            }
+        }
+        Values::Dense(values) => {
+            for (column, sketch) in (first..).zip(sketches) {
+                for (row, &value) in values.iter().skip(column).step_by(matrix.columns).enumerate()
+                {
+                    sketch.push(value, weights.get(row).copied());
+                }
+            }
+        }
+        Values::Sparse { starts, columns, values } => {
+            for (row, span) in starts.windows(2).enumerate() {
+                for entry in span[0] as usize..span[1] as usize {
+                    let place = (columns[entry] as usize).wrapping_sub(first);
+                    if let Some(sketch) = sketches.get_mut(place) {
+                        sketch.push(values[entry], weights.get(row).copied());
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl ColumnSketch {
+    #[inline]
+    fn push(&mut self, value: f32, weight: Option<f32>) {
+        if value.is_nan() {
+            return;
+        }
+        if weight.is_some_and(|weight| weight <= 0.0) {
+            (self.weightless, self.largest) = (self.weightless + 1, self.largest.max(value));
+        } else {
+            self.weighted += 1;
+            self.sketch.push(value, weight);
+        }
+    }
+}

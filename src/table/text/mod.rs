@@ -1,0 +1,131 @@
+//! What text means in a column that is not categorical.
+
+mod date;
+mod number;
+#[cfg(all(test, feature = "train"))]
+mod tests;
+
+pub use date::read_date;
+pub use number::{has_leading_zero, read_number};
+#[cfg(feature = "train")]
+pub use number::{read_plain_prefix, unit_of};
+
+/// What spreadsheets, R, pandas, SAS and databases write for "no value", in lower case.
+const MISSING_WORDS: [&str; 19] = [
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "#na",
+    "<na>",
+    "nan",
+    "-nan",
+    "nat",
+    "null",
+    "none",
+    "nil",
+    "undefined",
+    "\\n",
+    "?",
+    ".",
+    "-",
+    "--",
+    "—",
+];
+
+pub fn is_missing_word(text: &str) -> bool {
+    is_one_of(text, &MISSING_WORDS)
+}
+
+/// The spellings that make a column boolean.
+pub fn read_true_or_false(text: &str) -> Option<bool> {
+    [false, true].into_iter().find(|&truth| is_one_of(text, &[["false"], ["true"]][truth as usize]))
+}
+
+/// The spellings that a boolean column accepts.
+pub fn read_boolean(text: &str) -> Option<bool> {
+    const WORDS: [[&str; 6]; 2] =
+        [["false", "f", "no", "n", "0", "0.0"], ["true", "t", "yes", "y", "1", "1.0"]];
+    [false, true].into_iter().find(|&truth| is_one_of(text, &WORDS[truth as usize]))
+}
+
+/// `str::trim` for loops over cells, few of which have anything to trim.
+#[inline]
+pub fn trim(text: &str) -> &str {
+    let is_solid = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    let bytes = text.as_bytes();
+    if is_solid(bytes.first()) && is_solid(bytes.last()) { text } else { text.trim() }
+}
+
+fn is_one_of(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// One of the two ways to write numbers, or dates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    /// A decimal point; the month before the day.
+    American,
+    /// A decimal comma; the day before the month.
+    European,
+}
+
+/// What a text means by each [`Convention`]: `1,5` has one reading, and `1,500` has two.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Readings {
+    pub american: Option<f64>,
+    pub european: Option<f64>,
+}
+
+impl Readings {
+    fn certain(value: Option<f64>) -> Self {
+        Self { american: value, european: value }
+    }
+
+    pub fn exist(self) -> bool {
+        self.american.or(self.european).is_some()
+    }
+
+    pub fn is_ambiguous(self) -> bool {
+        self.american.zip(self.european).is_some_and(|(american, european)| american != european)
+    }
+
+    /// With no convention, the value if there is only one.
+    pub fn by(self, convention: Option<Convention>) -> Option<f64> {
+        match convention {
+            Some(Convention::American) => self.american,
+            Some(Convention::European) => self.european,
+            None => self.american.or(self.european).filter(|_| !self.is_ambiguous()),
+        }
+    }
+}
+
+/// How many texts made sense by one convention only.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Votes {
+    american: usize,
+    european: usize,
+}
+
+impl Votes {
+    pub fn count(&mut self, readings: Readings) {
+        self.american += usize::from(readings.american.is_some() && readings.european.is_none());
+        self.european += usize::from(readings.european.is_some() && readings.american.is_none());
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.american += other.american;
+        self.european += other.european;
+    }
+
+    /// This column's majority, or else the convention of all other columns if they agree.
+    pub fn winner(self, table: Self) -> Option<Convention> {
+        let is_unanimous = table.american.min(table.european) == 0;
+        let votes = if self.american + self.european == 0 && is_unanimous { table } else { self };
+        match (votes.american, votes.european) {
+            (0, 0) => None,
+            (american, european) if american >= european => Some(Convention::American),
+            _ => Some(Convention::European),
+        }
+    }
+}
