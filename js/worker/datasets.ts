@@ -77,6 +77,14 @@ export class Datasets {
     await this.#rename(stored.entry.name, stored);
   }
 
+  /** As `commitName`, but a data set that has the name already, even a damaged one, keeps it. */
+  async commitNameIfFree(id: number): Promise<void> {
+    const name = this.#held.get(id)?.unnamed?.entry.name;
+    if (name === undefined) return;
+    const old = await this.stores.platform.catalog.get('datasets', name).catch(() => 'damaged');
+    if (old === undefined) await this.commitName(id);
+  }
+
   async open(job: Job, id: number, name: string, memoryLimit?: number): Promise<DataInfo> {
     const { catalog } = this.stores.platform;
     const held = this.#hold(id);
