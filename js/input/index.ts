@@ -5,7 +5,7 @@ export type { ColumnOptions, ReadOptions } from './options.js';
 export type { ColumnType } from '../protocol/reading.js';
 export type { Piece } from './pieces.js';
 export { isSingleTable, openSource } from './source.js';
-export type { Batches, OpenedSource, Source } from './source.js';
+export type { Batches, FileSource, OpenedSource, Source } from './source.js';
 export { matrix, sparseMatrix } from './tables.js';
 export type {
   ArrowTable,

@@ -4,6 +4,7 @@ import type { AsyncBuffer, FileMetaData } from 'hyparquet';
 import { messageOf, WasmboostError } from '../common/errors.js';
 import { invalidOption } from '../common/options.js';
 import { bodyOf, bytesOf, fetchFailed, localFile } from './files.js';
+import type { FileSource } from './source.js';
 import type { Columns } from './tables.js';
 import { wantedOrAll } from './views.js';
 import type { ColumnFilter } from './views.js';
@@ -12,14 +13,7 @@ import type { ColumnFilter } from './views.js';
 export type ParquetInput = ArrayBuffer | ArrayBufferView | Blob | URL | Response;
 
 /** A Parquet file as a source. Iterate it for a table of columns for each row group. */
-export interface ParquetSource extends AsyncIterable<Columns> {
-  /** Tells this from other sources. */
-  readonly format: 'wasmboost.parquet';
-  /** @internal Reads the file afresh, without the columns that nobody wants. */
-  readonly tables: (wanted: ColumnFilter) => AsyncIterable<Columns>;
-  /** @internal */
-  readonly rawBytes: (wanted: ColumnFilter) => Promise<number>;
-}
+export type ParquetSource = FileSource;
 
 /**
  * A Parquet file as a source, read one row group at a time. A URL or response is downloaded once.
@@ -51,7 +45,13 @@ export function parquet(input: ParquetInput): ParquetSource {
     return cells * Float32Array.BYTES_PER_ELEMENT;
   }
   const iterate = () => tables(undefined);
-  return { format: 'wasmboost.parquet', tables, rawBytes, [Symbol.asyncIterator]: iterate };
+  return {
+    format: 'wasmboost.file',
+    canReplay: true,
+    tables,
+    rawBytes,
+    [Symbol.asyncIterator]: iterate,
+  };
 }
 
 interface OpenFile {

@@ -9,7 +9,8 @@ import type { ColumnFilter, RecordsView, View } from './views.js';
 
 /** One message for the worker. One without batches only gives the caller's event loop a turn. */
 export interface Piece {
-  message: { batches: Batch[] } | { bytes: Uint8Array };
+  /** `file` starts a file: with its dialect if `bytes` follow, and null if `batches` do. */
+  message: { batches: Batch[] } | { bytes: Uint8Array } | { file: object | null };
   transfer: ArrayBuffer[];
 }
 

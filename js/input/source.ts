@@ -7,22 +7,34 @@ import type { Puller, Stream } from './iterate.js';
 import { roleColumns, workerOptions } from './options.js';
 import type { ReadOptions } from './options.js';
 import type { Purpose, WorkerOptions } from '../protocol/reading.js';
-import type { ParquetSource } from './parquet.js';
 import { PieceMaker } from './pieces.js';
 import type { Piece } from './pieces.js';
 import { formatOf, invalidData, isArrayLike, ROW_VALUE_NAMES } from './tables.js';
-import type { Table } from './tables.js';
+import type { Columns, Table } from './tables.js';
 import { addRowValues, viewOf } from './views.js';
 import type { ColumnFilter, View } from './views.js';
 
 /** Tables in batches, or single rows. */
 export type Batches = Stream<Table | object>;
 
+/** A file that is read as tables. Iterate it to preview them. */
+export interface FileSource<Part extends Table = Columns> extends AsyncIterable<Part> {
+  /** Tells this from other sources. */
+  readonly format: 'wasmboost.file';
+  /** @internal Whether `tables` can be called twice. */
+  readonly canReplay: boolean;
+  /** @internal Reads the file afresh. It may leave out the columns that nobody wants. */
+  readonly tables: (wanted: ColumnFilter) => AsyncIterable<Table>;
+  /** @internal About how many bytes the rows take as f32 values, if that is known. */
+  readonly rawBytes: (wanted: ColumnFilter) => Promise<number | undefined>;
+}
+
 /**
  * Where rows come from: a table, batches that are read once, a function that returns the same
  * batches afresh each time, `csv()` or `parquet()`.
  */
-export type Source = Table | Batches | (() => Batches | Promise<Batches>) | CsvSource;
+export type Source =
+  Table | Batches | (() => Batches | Promise<Batches>) | CsvSource | FileSource<Table>;
 
 export interface OpenedSource {
   canReplay: boolean;
@@ -62,14 +74,14 @@ export function openSource(
     const types = Object.entries({ ...own, ...given.types });
     return { canReplay, rawBytes, options: { ...options, types, csv: dialect }, open: pieces };
   }
-  const file = formatOf(source) === 'wasmboost.parquet' ? (source as ParquetSource) : undefined;
+  const file = formatOf(source) === 'wasmboost.file' ? (source as FileSource) : undefined;
   const start = async (): Promise<Stream<unknown>> => {
     if (file) return file.tables(wanted);
     return typeof source === 'function' ? checkBatches(await source()) : (source as Batches);
   };
   const open = () => readThrough(start, (items) => streamPieces(items, wanted));
   const rawBytes = async () => file?.rawBytes(wanted);
-  return { canReplay: file !== undefined || typeof source === 'function', rawBytes, options, open };
+  return { canReplay: file?.canReplay ?? typeof source === 'function', rawBytes, options, open };
 }
 
 /** A matrix is read again as quickly as a copy of it would be. */
