@@ -25,7 +25,9 @@ pub use batch::{Batch, Form, Header, Hint, Origin, RowValues, SparseIndex, Stret
 pub use features::TableEncoder;
 pub use grid::{Cell, Grid, Numbers, Texts, tag};
 #[cfg(feature = "train")]
-pub use options::{CsvOptions, ReadOptions, ReadPurpose};
+pub use csv::CsvOptions;
+#[cfg(feature = "train")]
+pub use options::{ReadOptions, ReadPurpose};
 #[cfg(feature = "train")]
 pub use read::{Message, Messages, SourceReader};
 pub use rows::{Matrix, Values};

@@ -1,6 +1,6 @@
 //! What the caller said about a source. js/input/options.ts has checked each value's type.
 
-use super::text::Convention::{self, American, European};
+use super::csv::CsvOptions;
 use super::{ColumnType, quote};
 use crate::bail;
 use crate::error::Result;
@@ -38,29 +38,6 @@ pub enum ReadPurpose {
 impl ReadPurpose {
     pub fn learns(self) -> bool {
         matches!(self, Self::Learn | Self::Continue)
-    }
-}
-
-/// What is not given is detected, except that no `quote` means none.
-#[derive(Clone, Debug, Default)]
-pub struct CsvOptions {
-    pub delimiter: Option<char>,
-    pub quote: Option<char>,
-    pub header: Option<bool>,
-    pub names: Option<Vec<String>>,
-    pub skip_lines: Option<u32>,
-    pub decimal: Option<char>,
-    /// `dmy` or `mdy`.
-    pub date_order: Option<String>,
-}
-
-impl CsvOptions {
-    pub fn decimal(&self) -> Option<Convention> {
-        self.decimal.map(|mark| if mark == ',' { European } else { American })
-    }
-
-    pub fn date_order(&self) -> Option<Convention> {
-        self.date_order.as_ref().map(|order| if order == "dmy" { European } else { American })
     }
 }
 

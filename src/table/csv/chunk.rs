@@ -20,6 +20,10 @@ pub enum Treatment {
     Number(Option<u8>),
 }
 
+/// What parsing a chunk mended.
+#[derive(Debug, Default, PartialEq)]
+pub struct Mends;
+
 pub struct Chunk {
     pub(super) layout: Arc<CsvLayout>,
     pub(super) bytes: Vec<u8>,
@@ -29,7 +33,7 @@ pub struct Chunk {
 
 impl Chunk {
     /// Without `treatments`, every cell is text.
-    pub fn parse(&self, treatments: Option<&[Treatment]>) -> Result<Batch> {
+    pub fn parse(&self, treatments: Option<&[Treatment]>) -> Result<(Batch, Mends)> {
         let CsvLayout { syntax, header, .. } = &*self.layout;
         let columns = header.columns;
         let all_text = vec![Treatment::Text; if treatments.is_none() { columns } else { 0 }];
@@ -56,7 +60,7 @@ impl Chunk {
         let rows = lines.len();
         let grid = Grid { tags, texts, ..Grid::of_numbers(rows, columns, Numbers::Double(values)) };
         let (given, origin) = (RowValues::default(), Origin::Lines(lines));
-        Ok(Batch { header: header.clone(), rows, grid, sparse: None, given, origin })
+        Ok((Batch { header: header.clone(), rows, grid, sparse: None, given, origin }, Mends))
     }
 }
 

@@ -3,6 +3,7 @@
 mod chunk;
 mod cursor;
 mod layout;
+mod options;
 #[cfg(test)]
 mod tests;
 
@@ -10,13 +11,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::CsvOptions;
 use super::limits::MAX_CSV_ROW_BYTES;
 use crate::error::Result;
 use crate::{bail, memory};
-pub use chunk::{Chunk, Treatment};
+pub use chunk::{Chunk, Mends, Treatment};
 use cursor::count_line_ends;
 use layout::{CsvLayout, Head};
+pub use options::{CsvOptions, Expected};
 
 /// About a millisecond of parsing, with its cells still in cache when they are encoded.
 const CHUNK_BYTES: usize = 128 << 10;
@@ -25,7 +26,21 @@ const HEAD_BYTES: usize = 64 << 10;
 const HEAD_LINES: usize = 32;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// How a file was found to be written.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FileLayout {
+    pub delimiter: char,
+    pub quote: Option<char>,
+    pub encoding: String,
+    pub header: bool,
+    /// How many lines come before the table.
+    pub skipped_lines: u64,
+}
+
+/// One pass over one file.
 pub struct CsvReader {
+    is_closed: bool,
     options: CsvOptions,
     known_names: FxHashSet<String>,
     chunk_bytes: usize,
@@ -43,11 +58,11 @@ struct Pass {
 }
 
 impl CsvReader {
-    /// `known_names` are columns that the file should have. They help to find its header.
-    pub fn new(options: CsvOptions, known_names: FxHashSet<String>) -> Self {
+    pub fn new(options: CsvOptions, expected: Expected) -> Self {
         Self {
             options,
-            known_names,
+            is_closed: false,
+            known_names: expected.names.into_iter().collect(),
             chunk_bytes: CHUNK_BYTES,
             first_layout: None,
             pass: Pass::default(),
@@ -59,9 +74,19 @@ impl CsvReader {
         Self { chunk_bytes, ..self }
     }
 
-    /// The chunks that `bytes` complete. They do not depend on how the file's bytes are divided.
-    pub fn push(&mut self, bytes: &[u8], is_last: bool) -> Result<Vec<Chunk>> {
-        memory::extend(&mut self.pass.pending, bytes)?;
+    pub fn push(&mut self, bytes: Vec<u8>) {
+        self.pass.pending.extend(bytes);
+    }
+
+    pub fn close(&mut self) {
+        self.is_closed = true;
+    }
+
+    pub fn note(&mut self, _: Mends) {}
+
+    /// The next chunks, or none if more input is needed. They do not depend on how the file's bytes are divided.
+    pub fn chunks(&mut self) -> Result<Vec<Chunk>> {
+        let is_last = self.is_closed;
         if self.pass.layout.is_none() && self.skip_lines(is_last)? {
             self.find_layout(is_last)?;
         }
@@ -92,17 +117,18 @@ impl CsvReader {
         Ok(chunks)
     }
 
-    pub fn rewind(&mut self) {
-        self.pass = Pass::default();
+    pub fn layout(&self) -> Option<FileLayout> {
+        self.first_layout.as_ref().map(|layout| FileLayout {
+            delimiter: layout.syntax.delimiter.into(),
+            quote: layout.syntax.quote.map(char::from),
+            encoding: "utf-8".into(),
+            header: layout.header.is_named() && self.options.names.is_none(),
+            skipped_lines: self.options.skip_lines.unwrap_or(0).into(),
+        })
     }
 
-    /// Semicolons are used where the comma is the decimal mark, and the point groups thousands.
-    pub fn doubts_points(&self) -> bool {
-        self.first_layout.as_ref().is_some_and(|layout| layout.syntax.delimiter == b';')
-    }
-
-    pub fn warnings(&self) -> &[String] {
-        self.first_layout.as_ref().map_or(&[], |layout| &layout.warnings)
+    pub fn warnings(&self) -> Vec<String> {
+        self.first_layout.as_ref().map_or(Vec::new(), |layout| layout.warnings.clone())
     }
 
     /// Drops the lines that the caller said to skip, and returns whether all are gone.

@@ -10,11 +10,11 @@ use crate::table::limits::MAX_CELL_BYTES;
 type Table = Vec<(String, Vec<String>)>;
 
 fn parse(text: &[u8], options: &CsvOptions, piece: usize, chunk: usize) -> Result<Table> {
-    let mut reader = CsvReader::new(options.clone(), FxHashSet::default()).with_chunk_bytes(chunk);
+    let mut reader = CsvReader::new(options.clone(), Expected::default()).with_chunk_bytes(chunk);
     let mut rows = Vec::new();
     for bytes in text.chunks(piece).map(Some).chain([None]) {
-        for chunk in reader.push(bytes.unwrap_or_default(), bytes.is_none())? {
-            let Batch { grid, origin, .. } = chunk.parse(None)?;
+        for chunk in feed(&mut reader, bytes.unwrap_or_default(), bytes.is_none())? {
+            let Batch { grid, origin, .. } = chunk.parse(None)?.0;
             let cells =
                 |row| (0..grid.columns).map(|at| grid.cell(row, at).spelling().into()).collect();
             rows.extend((0..grid.rows).map(|row| (origin.place(row), cells(row))));
@@ -77,15 +77,15 @@ proptest! {
     #[test]
     fn a_piece_may_end_anywhere(text in well_formed_file(), piece in 1..8usize, chunk in 1..40usize) {
         let filler = format!("{},b,c\n", "a".repeat(1_000)).repeat(HEAD_BYTES / 1_000 + 1);
-        let mut reader = CsvReader::new(plain(), FxHashSet::default()).with_chunk_bytes(chunk);
-        let mut whole = CsvReader::new(plain(), FxHashSet::default()).with_chunk_bytes(chunk);
-        let mut chunks = reader.push(filler.as_bytes(), false).unwrap();
+        let mut reader = CsvReader::new(plain(), Expected::default()).with_chunk_bytes(chunk);
+        let mut whole = CsvReader::new(plain(), Expected::default()).with_chunk_bytes(chunk);
+        let mut chunks = feed(&mut reader, filler.as_bytes(), false).unwrap();
         for bytes in text.as_bytes().chunks(piece) {
-            chunks.extend(reader.push(bytes, false).unwrap());
+            chunks.extend(feed(&mut reader, bytes, false).unwrap());
         }
-        chunks.extend(reader.push(&[], true).unwrap());
+        chunks.extend(feed(&mut reader, &[], true).unwrap());
         let batches = |chunks: Vec<Chunk>| chunks.iter().map(|it| it.parse(None).unwrap()).collect::<Vec<_>>();
-        prop_assert_eq!(batches(chunks), batches(whole.push((filler + &text).as_bytes(), true).unwrap()));
+        prop_assert_eq!(batches(chunks), batches(feed(&mut whole, (filler + &text).as_bytes(), true).unwrap()));
     }
 }
 
@@ -101,11 +101,19 @@ fn lines_are_counted_through_quotes_and_blank_rows() {
 #[test]
 fn an_endless_cell_is_refused_without_waiting_for_the_end() {
     for (start, cause) in [("\"", "not closed"), ("", "a cell of more than")] {
-        let mut reader = CsvReader::new(plain(), FxHashSet::default());
-        reader.push(format!("{}1,{start}", "1,2\n".repeat(50)).as_bytes(), false).unwrap();
-        let mut more = || reader.push(&[b'x'; MAX_CELL_BYTES], false).unwrap();
+        let mut reader = CsvReader::new(plain(), Expected::default());
+        feed(&mut reader, format!("{}1,{start}", "1,2\n".repeat(50)).as_bytes(), false).unwrap();
+        let mut more = || feed(&mut reader, &[b'x'; MAX_CELL_BYTES], false).unwrap();
         let error = (0..6).find_map(|_| more().first()?.parse(None).err()).unwrap();
         assert_eq!(error.code, Code::LimitExceeded);
         assert!(error.message.starts_with("Line 51") && error.message.contains(cause), "{error}");
     }
+}
+
+fn feed(reader: &mut CsvReader, bytes: &[u8], is_last: bool) -> Result<Vec<Chunk>> {
+    reader.push(bytes.into());
+    if is_last {
+        reader.close();
+    }
+    reader.chunks()
 }

@@ -14,7 +14,7 @@ use std::collections::VecDeque;
 
 use async_trait::async_trait;
 
-use super::csv::{Chunk, CsvReader};
+use super::csv::{Chunk, CsvReader, Expected, Mends};
 use super::features::Draft;
 use super::{Batch, Cell, ReadOptions, ReadPurpose, RowSource, Rows, Schema};
 use crate::bail;
@@ -44,6 +44,7 @@ pub struct SourceReader<M> {
     options: ReadOptions,
     reference: Option<Schema>,
     csv: CsvReader,
+    expected: Expected,
     /// Holds the rows that wait for the plan.
     sample: Sample,
     plan: Option<Plan>,
@@ -60,9 +61,23 @@ impl<M: Messages> SourceReader<M> {
         let targets = options.target_columns().map(|(name, _)| name);
         let known = reference.iter().flat_map(|it| &it.columns).map(|column| &column.name);
         let named = targets.chain(options.features.iter().flatten()).chain(&options.ignore);
-        let csv = CsvReader::new(options.csv.clone(), named.chain(known).cloned().collect());
+        let names = named.chain(known).cloned().collect();
+        let keeps_empty_rows = options.purpose == ReadPurpose::Predict;
+        let expected = Expected { names, keeps_empty_rows, is_strict: false };
+        let csv = CsvReader::new(options.csv.clone(), expected.clone());
         let (sample, plan, ready, latest, has_ended) = Default::default();
-        Ok(Self { messages, options, reference, csv, sample, plan, ready, latest, has_ended })
+        Ok(Self {
+            messages,
+            options,
+            reference,
+            csv,
+            expected,
+            sample,
+            plan,
+            ready,
+            latest,
+            has_ended,
+        })
     }
 
     /// The kept columns of the rows that `next` returned last.
@@ -75,17 +90,21 @@ impl<M: Messages> SourceReader<M> {
     async fn take_message(&mut self, job: &Job) -> Result<()> {
         let message = self.messages.next().await?;
         self.has_ended = message.is_none();
-        let chunks = match message {
+        match message {
             Some(Message::Batches(batches)) => {
                 for batch in batches {
                     self.take_batch(job, batch).await?;
                 }
                 return Ok(());
             }
-            Some(Message::Csv(bytes)) => self.csv.push(&bytes, false)?,
-            None => self.csv.push(&[], true)?,
-        };
-        self.take_chunks(job, chunks).await?;
+            Some(Message::Csv(bytes)) => self.csv.push(bytes),
+            None => self.csv.close(),
+        }
+        while let chunks = self.csv.chunks()?
+            && !chunks.is_empty()
+        {
+            self.take_chunks(job, chunks).await?;
+        }
         if self.has_ended && self.plan.is_none() {
             if !self.sample.batches.is_empty() {
                 self.make_plan(job).await?;
@@ -113,7 +132,7 @@ impl<M: Messages> SourceReader<M> {
     async fn make_plan(&mut self, job: &Job) -> Result<()> {
         let sample = std::mem::take(&mut self.sample);
         let (options, reference) = (&self.options, self.reference.as_ref());
-        let doubts_points = self.csv.doubts_points();
+        let doubts_points = self.csv.layout().is_some_and(|layout| layout.delimiter == ';');
         let evidence = Evidence { options, reference, sample: &sample, doubts_points };
         self.plan = Some(Plan::new(job, evidence).await?);
         for batch in sample.batches {
@@ -128,17 +147,20 @@ impl<M: Messages> SourceReader<M> {
         let mut chunks = chunks.into_iter();
         while self.plan.is_none() {
             let Some(chunk) = chunks.next() else { return Ok(()) };
-            self.take_batch(job, chunk.parse(None)?).await?;
+            let (batch, mends) = chunk.parse(None)?;
+            self.csv.note(mends);
+            self.take_batch(job, batch).await?;
         }
         let Some(plan) = self.plan.as_ref().filter(|_| chunks.len() > 0) else { return Ok(()) };
         let (treatments, features) = (plan.treatments(), &plan.features);
-        let draft = |chunk: Chunk| -> Result<(Draft, Batch)> {
-            let mut batch = chunk.parse(Some(&treatments))?;
-            Ok((features.draft(&mut batch)?, batch))
+        let draft = |chunk: Chunk| -> Result<(Draft, Batch, Mends)> {
+            let (mut batch, mends) = chunk.parse(Some(&treatments))?;
+            Ok((features.draft(&mut batch)?, batch, mends))
         };
         // A fault waits its turn, so that the first in the file is the one reported.
         for drafted in job.map(chunks, |chunk| Ok(draft(chunk))).await? {
-            let (draft, batch) = drafted?;
+            let (draft, batch, mends) = drafted?;
+            self.csv.note(mends);
             self.finish(batch, Some(draft))?;
             job.tick().await?;
         }
@@ -180,7 +202,7 @@ impl<M: Messages> RowSource for SourceReader<M> {
     }
 
     async fn replay(&mut self) -> Result<()> {
-        self.csv.rewind();
+        self.csv = CsvReader::new(self.options.csv.clone(), self.expected.clone());
         self.ready.clear();
         self.has_ended = false;
         self.messages.replay().await
@@ -199,6 +221,6 @@ impl<M: Messages> RowSource for SourceReader<M> {
 
     fn warnings(&self) -> Vec<String> {
         let of_plan = self.plan.iter().flat_map(Plan::warnings);
-        self.csv.warnings().iter().cloned().chain(of_plan).collect()
+        self.csv.warnings().into_iter().chain(of_plan).collect()
     }
 }

@@ -43,6 +43,8 @@ fn column_types(pairs: JsValue) -> Vec<(String, ColumnType)> {
 fn csv_options(given: &Fields) -> CsvOptions {
     let character = |name| given.text(name)?.chars().next();
     CsvOptions {
+        encoding: None,
+        charset: None,
         delimiter: character("delimiter"),
         quote: character("quote"),
         header: given.flag("header"),
