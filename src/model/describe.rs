@@ -1,83 +1,148 @@
-//! A model and its trees as JSON, which is how JavaScript and ONNX metadata come to know them.
+//! A model and its trees as plain data, which is how JavaScript and ONNX metadata come to know them.
 
-use super::formats::document::{Object, Value, json};
-use super::formats::xgboost::{write_classes, write_column};
+use serde::{Serialize, Serializer};
+
 use super::scorer::probability_link;
 use super::{Booster, Model, walk};
+use crate::table::{Class, ColumnType};
 use crate::tree::Condition;
 
-impl Model {
-    /// `Description` in `js/api/model/model.ts`.
-    pub fn describe(&self, warnings: &[String]) -> String {
-        let description = Object::default()
-            .put("features", features(self))
-            .put("classes", write_classes(self))
-            .put("labelNames", Value::texts(&self.schema.label_names))
-            .put("marginNames", Value::texts(&self.schema.roles.base_margins))
-            .put("objective", Value::text(self.objective.name()))
-            .put("outputs", Value::count(self.outputs()))
-            .put("rounds", Value::count(self.rounds()))
-            .put("treeCount", Value::count(self.ensemble.trees.len()))
-            .put("hasProbabilities", Value::Boolean(probability_link(&self.objective).is_some()))
-            .put("warnings", Value::texts(warnings))
-            .done();
-        json::to_string(&description)
-    }
+/// `Description` in `js/api/model/native.ts`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Description<'a> {
+    pub features: Vec<Feature<'a>>,
+    classes: &'a [Class],
+    label_names: &'a [String],
+    margin_names: &'a [String],
+    objective: &'static str,
+    params: &'a serde_json::Map<String, serde_json::Value>,
+    outputs: usize,
+    rounds: usize,
+    tree_count: usize,
+    has_probabilities: bool,
+}
 
-    /// `FlatTree` in `js/api/model/trees.ts`. Nodes are a list, since a file decides their depth.
-    pub fn describe_tree(&self, index: usize) -> String {
-        let ensemble = &self.ensemble;
-        let mut nodes = Vec::new();
-        for (id, _) in walk::preorder(&ensemble.trees[index]) {
-            nodes.push(self.describe_node(index, id));
-        }
-        let output = match self.booster {
-            Booster::VectorLeaves(_) => Value::Null,
-            _ => Value::count(ensemble.tree_outputs[index] as usize),
-        };
-        let round = ensemble.round_ends.partition_point(|&end| end as usize <= index);
-        let description = Object::default()
-            .put("round", Value::count(round))
-            .put("output", output)
-            .put("weight", Value::Float(ensemble.tree_weight(index)))
-            .put("nodes", Value::List(nodes))
-            .done();
-        json::to_string(&description)
-    }
+#[derive(Serialize)]
+pub struct Feature<'a> {
+    name: &'a str,
+    #[serde(rename = "type")]
+    kind: ColumnType,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    categories: &'a [String],
+}
 
-    fn describe_node(&self, tree: usize, id: usize) -> Value<'static> {
-        // Strict JSON has no NaN.
-        let statistic = |value: f32| Value::Float(if value.is_nan() { 0.0 } else { value });
-        let node = &self.ensemble.trees[tree].nodes[id];
-        let mut object = Object::default();
-        object.put("id", Value::count(id)).put("cover", statistic(node.cover));
-        match (&node.split, &self.booster) {
-            (None, Booster::VectorLeaves(vectors)) => {
-                let values = &vectors[tree].values[id * self.outputs()..][..self.outputs()];
-                object.put("value", Value::float_list(values))
-            }
-            (None, _) => object.put("value", Value::Float(node.value)),
-            (Some(split), _) => {
-                let condition = match &split.condition {
-                    Condition::Below(threshold) => Value::Float(*threshold),
-                    Condition::Categories(codes) => Value::counts(codes),
-                };
-                object
-                    .put("gain", statistic(split.gain))
-                    .put("column", Value::count(split.column as usize))
-                    .put("missingLeft", Value::Boolean(split.missing_left))
-                    .put("left", Value::count(split.left as usize))
-                    .put("right", Value::count(split.right as usize))
-                    .put("condition", condition)
-            }
-        }
-        .done()
+/// `FlatTree` in `js/api/model/trees.ts`. Nodes are a list, since a file decides their depth.
+#[derive(Serialize)]
+pub struct FlatTree<'a> {
+    round: usize,
+    /// `None` for vector leaves.
+    output: Option<u32>,
+    weight: Decimal,
+    nodes: Vec<FlatNode<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum FlatNode<'a> {
+    Leaf {
+        id: usize,
+        cover: Decimal,
+        value: OneOrMany<Vec<Decimal>>,
+    },
+    Split {
+        id: usize,
+        cover: Decimal,
+        gain: Decimal,
+        column: u32,
+        missing_left: bool,
+        left: u32,
+        right: u32,
+        /// A threshold, or category codes.
+        condition: OneOrMany<&'a [u32]>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum OneOrMany<T> {
+    One(Decimal),
+    Many(T),
+}
+
+/// An f32 as the shortest decimal that rounds to it: 0.1, and not 0.10000000149.
+struct Decimal(f32);
+
+impl Serialize for Decimal {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let value = if self.0.is_nan() { 0.0 } else { self.0 };
+        out.serialize_f64(ryu::Buffer::new().format(value).parse().unwrap_or(value.into()))
     }
 }
 
-pub(super) fn features(model: &Model) -> Value<'_> {
-    let columns = &model.schema.columns;
-    Value::list(columns.len(), &|at| {
-        write_column(&columns[at], "name", Value::text(&*columns[at].name))
-    })
+impl Model {
+    pub fn description(&self) -> Description<'_> {
+        let features = self.schema.columns.iter().map(|column| Feature {
+            name: &column.name,
+            kind: column.kind,
+            categories: &column.categories,
+        });
+        Description {
+            features: features.collect(),
+            classes: &self.classes,
+            label_names: &self.schema.label_names,
+            margin_names: &self.schema.roles.base_margins,
+            objective: self.objective.name(),
+            params: &self.params,
+            outputs: self.outputs(),
+            rounds: self.rounds(),
+            tree_count: self.ensemble.trees.len(),
+            has_probabilities: probability_link(&self.objective).is_some(),
+        }
+    }
+
+    /// [`Self::description`] as JSON.
+    pub fn describe(&self, _warnings: &[String]) -> String {
+        super::formats::document::json::to_string(&self.description())
+    }
+
+    pub fn flat_tree(&self, index: usize) -> FlatTree<'_> {
+        let ensemble = &self.ensemble;
+        let has_vectors = matches!(self.booster, Booster::VectorLeaves(_));
+        let nodes = walk::preorder(&ensemble.trees[index]);
+        FlatTree {
+            round: ensemble.round_ends.partition_point(|&end| end as usize <= index),
+            output: (!has_vectors).then_some(ensemble.tree_outputs[index]),
+            weight: Decimal(ensemble.tree_weight(index)),
+            nodes: nodes.map(|(id, _)| self.flat_node(index, id)).collect(),
+        }
+    }
+
+    fn flat_node(&self, tree: usize, id: usize) -> FlatNode<'_> {
+        let node = &self.ensemble.trees[tree].nodes[id];
+        let cover = Decimal(node.cover);
+        let Some(split) = &node.split else {
+            let value = match &self.booster {
+                Booster::VectorLeaves(vectors) => {
+                    let values = &vectors[tree].values[id * self.outputs()..][..self.outputs()];
+                    OneOrMany::Many(values.iter().copied().map(Decimal).collect())
+                }
+                _ => OneOrMany::One(Decimal(node.value)),
+            };
+            return FlatNode::Leaf { id, cover, value };
+        };
+        FlatNode::Split {
+            id,
+            cover,
+            gain: Decimal(split.gain),
+            column: split.column,
+            missing_left: split.missing_left,
+            left: split.left,
+            right: split.right,
+            condition: match &split.condition {
+                Condition::Below(threshold) => OneOrMany::One(Decimal(*threshold)),
+                Condition::Categories(codes) => OneOrMany::Many(codes),
+            },
+        }
+    }
 }

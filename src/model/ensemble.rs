@@ -13,6 +13,8 @@ pub struct Model {
     pub schema: Schema,
     /// A classifier's labels by output (the negative class first, of two); otherwise empty.
     pub classes: Vec<Class>,
+    /// Of two classes, the second is chosen when its probability is above this. `None` is a half.
+    pub threshold: Option<f64>,
     pub objective: ObjectiveSpec,
     /// The intercept of each output, in the form that XGBoost stores.
     pub base_score: Vec<f32>,

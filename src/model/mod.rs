@@ -1,5 +1,6 @@
 //! A trained model: scoring it, explaining it, and its files.
 
+mod class;
 mod describe;
 mod ensemble;
 #[cfg(feature = "train")]

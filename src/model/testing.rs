@@ -69,6 +69,8 @@ impl Dice {
             model.schema.label_names = vec![self.pick(&NAMES).into()];
             model.schema.label_type = LabelType::Text(NAMES.map(String::from).into());
         }
+        model.threshold = self.pick(&[None, Some(0.1 + 0.2)]);
+        model.params.insert("eta".into(), f64::from(self.real()).into());
         let ensemble = &mut model.ensemble;
         ensemble.parallel_trees = 1;
         for _ in 0..self.below(5) {

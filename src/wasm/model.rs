@@ -4,9 +4,10 @@ use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
 
 use super::input::TableReader;
+use super::values::{options_from, to_js};
 use crate::error::Result;
 use crate::memory;
-use crate::model::{Format, Importance, LoadOptions, Model, Output, Scorer, with_column};
+use crate::model::{Format, Importance, Model, Output, Scorer, with_column};
 use crate::table::{Column, Matrix, Schema};
 
 /// Enough for a page that predicts, classifies and explains in turn.
@@ -25,20 +26,24 @@ pub struct LoadedModel {
 
 #[wasm_bindgen]
 impl LoadedModel {
-    /// `options` is JSON: see [`LoadOptions::from_json`].
     #[wasm_bindgen(constructor)]
-    pub fn new(bytes: &[u8], options: &str) -> Result<Self> {
-        let (model, warnings) = Model::load_with(bytes, &LoadOptions::from_json(options)?)?;
+    pub fn new(bytes: &[u8], options: JsValue) -> Result<Self> {
+        let (model, warnings) = Model::load_with(bytes, &options_from(options)?)?;
         let reader = TableReader::new(&model.schema)?;
         Ok(Self { model, warnings, reader, batch: no_rows(), scorers: Vec::new() })
     }
 
-    pub fn describe(&self) -> String {
-        self.model.describe(&self.warnings)
+    pub fn describe(&self) -> JsValue {
+        to_js(&self.model.description())
     }
 
-    pub fn tree(&self, index: usize) -> String {
-        self.model.describe_tree(index)
+    /// What loading found worth telling the user.
+    pub fn warnings(&self) -> JsValue {
+        to_js(&self.warnings)
+    }
+
+    pub fn tree(&self, index: usize) -> JsValue {
+        to_js(&self.model.flat_tree(index))
     }
 
     pub fn save(&self, json: bool) -> Vec<u8> {

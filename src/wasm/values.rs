@@ -9,7 +9,8 @@ use crate::error;
 use crate::error::Result;
 
 pub fn to_js(report: &impl Serialize) -> JsValue {
-    serde_wasm_bindgen::to_value(report).expect("reports hold only what JavaScript can")
+    let serializer = serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true);
+    report.serialize(&serializer).expect("reports hold only what JavaScript can")
 }
 
 /// Reads an object from our own JavaScript, which has checked the type and range of each value.

@@ -7,8 +7,8 @@ import { readModelFile } from './file.js';
 import { NativeModel, startWasm } from './native.js';
 import * as rules from './rules.js';
 import { type Core, Scoring } from './scoring.js';
-import { parseTree } from './trees.js';
-import type { Tree } from './trees.js';
+import { nestTree } from './trees.js';
+import type { FlatTree, Tree } from './trees.js';
 import type {
   ClassifyOptions,
   ExplainRowOptions,
@@ -28,10 +28,10 @@ import type {
 
 const DEFAULT_GRID = 20;
 
-/** What Rust's `Model::describe` writes. A class that is a fraction comes as text. */
+/** `Description` in src/model/describe.rs. */
 interface Description {
   features: Feature[];
-  classes: (Label | { number: string })[];
+  classes: Label[];
   labelNames: string[];
   marginNames: string[];
   objective: string;
@@ -39,7 +39,6 @@ interface Description {
   rounds: number;
   treeCount: number;
   hasProbabilities: boolean;
-  warnings: string[];
 }
 
 /** What training knows beyond the file. */
@@ -48,7 +47,7 @@ interface TrainingRecord {
   warnings?: readonly string[];
 }
 
-let construct: (native: NativeModel, json: string, record: TrainingRecord) => Model;
+let construct: (native: NativeModel, description: Description, record: TrainingRecord) => Model;
 
 /**
  * A trained model. It scores synchronously on the calling thread, never changes, and needs no
@@ -78,25 +77,24 @@ export class Model {
   readonly #hasProbabilities: boolean;
 
   static {
-    construct = (native, json, record) => new Model(native, json, record);
+    construct = (native, description, record) => new Model(native, description, record);
   }
 
-  private constructor(native: unknown, json: string, record: TrainingRecord) {
+  private constructor(native: unknown, description: Description, record: TrainingRecord) {
     if (!(native instanceof NativeModel)) {
       throw new WasmboostError('INVALID_OPTION', 'A Model comes from train or from Model.load.');
     }
-    const description = JSON.parse(json) as Description;
     const { features, classes, marginNames, outputs } = description;
     for (const feature of features) Object.freeze(Object.freeze(feature).categories);
     this.features = Object.freeze(features);
-    this.classes = Object.freeze(classes.map((it) => (typeof it === 'object' ? +it.number : it)));
+    this.classes = Object.freeze(classes);
     this.labelNames = Object.freeze(description.labelNames);
     this.objective = description.objective;
     this.outputs = outputs;
     this.rounds = description.rounds;
     this.treeCount = description.treeCount;
     this.history = record.history ?? {};
-    this.warnings = [...(record.warnings ?? []), ...description.warnings];
+    this.warnings = [...(record.warnings ?? [])];
     this.#core = { native, names: features.map(({ name }) => name), marginNames, outputs };
     this.#hasProbabilities = description.hasProbabilities;
   }
@@ -112,15 +110,16 @@ export class Model {
     const { features, categories = {}, classes, missing, rounds, wasm } = options ?? {};
     const settings = {
       features: features && [...features],
-      categories: Object.entries(categories).map(([name, all]) => ({ name, all: all.map(String) })),
-      classes: classes?.map((it) => (typeof it === 'number' ? { number: String(it) } : it)),
+      categories: Object.entries(categories).map(([name, all]) => [name, all.map(String)]),
+      classes: classes && [...classes],
       missing,
       rounds,
     };
     const [bytes] = await Promise.all([readModelFile(input), startWasm(wasm)]);
     const native = NativeModel.parse(bytes, settings);
-    const description = native.use((loaded) => loaded.describe());
-    return construct(native, description, {});
+    const description = native.use((loaded) => loaded.describe() as Description);
+    const warnings = native.use((loaded) => loaded.warnings() as string[]);
+    return construct(native, description, { warnings });
   }
 
   /**
@@ -252,8 +251,8 @@ export class Model {
   tree(index: number): Tree {
     if (this.treeCount === 0) throw unsupported('The model has no trees.');
     check('The index of a tree', index, anInteger(0, this.treeCount - 1));
-    const json = this.#core.native.use((loaded) => loaded.tree(index));
-    return parseTree(json, this.features);
+    const flat = this.#core.native.use((loaded) => loaded.tree(index) as FlatTree);
+    return nestTree(flat, this.features);
   }
 
   /** The model as an XGBoost file. The same model always gives the same bytes. */
@@ -298,10 +297,11 @@ export class Model {
  */
 export function trainedModel(
   bytes: Uint8Array<ArrayBuffer>,
-  description: string,
+  description: unknown,
   record: TrainingRecord,
 ): Model {
-  return construct(new NativeModel(bytes), description, record);
+  const parsed: unknown = typeof description === 'string' ? JSON.parse(description) : description;
+  return construct(new NativeModel(bytes), parsed as Description, record);
 }
 
 /** The index of the first largest value. */

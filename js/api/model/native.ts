@@ -68,9 +68,9 @@ function touch(slot: Slot): void {
 export class NativeModel {
   readonly #slot: Slot;
 
-  /** `options` is what Rust's `LoadOptions::from_json` reads. */
+  /** `options` is Rust's `LoadOptions`. */
   static parse(file: Uint8Array, options: object): NativeModel {
-    const loaded = guarded(() => new LoadedModel(file, JSON.stringify(options)));
+    const loaded = guarded(() => new LoadedModel(file, options));
     const model = new NativeModel(loaded.save(false) as Uint8Array<ArrayBuffer>);
     model.#slot.loaded = loaded;
     touch(model.#slot);
@@ -90,7 +90,7 @@ export class NativeModel {
   use<T>(work: (loaded: LoadedModel) => T): T {
     const slot = this.#slot;
     return guarded(() => {
-      const loaded = (slot.loaded ??= new LoadedModel(this.bytes, '{}'));
+      const loaded = (slot.loaded ??= new LoadedModel(this.bytes, {}));
       if (slot !== newest) touch(slot);
       return work(loaded);
     });

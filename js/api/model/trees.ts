@@ -76,11 +76,17 @@ interface FlatSplit extends NodeBase {
   condition: number | number[];
 }
 
-/** What Rust's `describe_tree` writes. Parents come before their children. */
-type FlatTree = Omit<Tree, 'root'> & { nodes: (Omit<LeafNode, 'kind'> | FlatSplit)[] };
+/** @internal `FlatTree` in src/model/describe.rs. Parents come before their children. */
+export interface FlatTree {
+  round: number;
+  output?: number;
+  weight: number;
+  nodes: (Omit<LeafNode, 'kind'> | FlatSplit)[];
+}
 
-export function parseTree(json: string, features: readonly Feature[]): Tree {
-  const { nodes, ...tree } = JSON.parse(json) as FlatTree;
+/** @internal */
+export function nestTree(flat: FlatTree, features: readonly Feature[]): Tree {
+  const { round, output = null, weight, nodes } = flat;
   const built = new Map<number, TreeNode>();
   const nodeOf = (id: number) => built.get(id) as TreeNode;
   for (const node of nodes.reverse()) {
@@ -99,7 +105,7 @@ export function parseTree(json: string, features: readonly Feature[]): Tree {
       right: nodeOf(right),
     });
   }
-  return { ...tree, root: nodeOf(0) };
+  return { round, output, weight, root: nodeOf(0) };
 }
 
 function describeTest(condition: number | number[], missingLeft: boolean, feature: Feature) {

@@ -71,14 +71,6 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn float(self) -> Result<f32> {
-        match *self.value {
-            Value::Float(value) if !value.is_nan() => Ok(value),
-            Value::Integer(value) => Ok(value as f32),
-            _ => Err(self.invalid("is not a number")),
-        }
-    }
-
     pub fn expect_length(self, length: usize, expected: usize) -> Result<()> {
         if length == expected {
             return Ok(());

@@ -1,211 +1,275 @@
-//! JSON: read as leniently as XGBoost writes it, and written so that strict parsers read it too.
+//! XGBoost's dialect of JSON, through serde_json. What is written is strict JSON too.
 
 use std::borrow::Cow;
+use std::{fmt, io};
 
-use super::{MAX_NESTING, Value, push};
-use crate::error;
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
+use serde_json::value::RawValue;
+
+use super::{MAX_NESTING, Number, Value, push};
 use crate::error::{Error, Result};
+use crate::{error, memory};
 
-pub fn parse(bytes: &[u8]) -> Result<Value<'_>> {
-    let text = std::str::from_utf8(bytes).map_err(|fault| {
-        let at = fault.valid_up_to();
-        error!(InvalidModel, "The model file is not valid JSON: text is not UTF-8 at byte {at}.")
+const OUT_OF_MEMORY: &str = "memory ran out";
+
+pub fn parse(bytes: &[u8]) -> Result<Value<'static>> {
+    let invalid = |problem: &dyn fmt::Display| -> Error {
+        error!(InvalidModel, "The model file is not valid JSON: {problem}.")
+    };
+    let strict = to_strict(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+    let text = std::str::from_utf8(&strict).map_err(|fault| {
+        invalid(&format_args!("text is not UTF-8 at byte {}", fault.valid_up_to()))
     })?;
-    let mut reader = Reader { length: text.len(), rest: text };
-    reader.skip("\u{feff}");
-    let value = reader.value(0)?;
-    if !reader.rest.trim_ascii().is_empty() {
-        return Err(reader.invalid("more text follows the model"));
-    }
-    Ok(value)
-}
-
-struct Reader<'a> {
-    length: usize,
-    rest: &'a str,
-}
-
-impl<'a> Reader<'a> {
-    fn invalid(&self, problem: &str) -> Error {
-        let problem = if self.rest.is_empty() { "it is cut short" } else { problem };
-        let at = self.length - self.rest.len();
-        error!(InvalidModel, "The model file is not valid JSON: {problem} at byte {at}.")
-    }
-
-    /// Passes over white space, and over `token` if that is next.
-    fn skip(&mut self, token: &str) -> bool {
-        self.rest = self.rest.trim_ascii_start();
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn expect(&mut self, token: &str) -> Result<()> {
-        if self.skip(token) { Ok(()) } else { Err(self.invalid(&format!("{token} is expected"))) }
-    }
-
-    /// The text before the first byte that `ends` it, which must be at the start of a character.
-    fn take_until(&mut self, ends: fn(u8) -> bool) -> &'a str {
-        let length = self.rest.bytes().position(ends).unwrap_or(self.rest.len());
-        let (taken, rest) = self.rest.split_at_checked(length).unwrap_or_default();
-        self.rest = rest;
-        taken
-    }
-
-    fn value(&mut self, depth: usize) -> Result<Value<'a>> {
-        if depth > MAX_NESTING {
-            Err(self.invalid("it is nested too deeply"))
-        } else if self.skip("{") {
-            let member = |reader: &mut Self| {
-                reader.expect("\"")?;
-                let key = reader.text()?;
-                reader.expect(":")?;
-                Ok((key, reader.value(depth + 1)?))
-            };
-            self.sequence("}", member).map(Value::Object)
-        } else if self.skip("[") {
-            self.sequence("]", |reader| reader.value(depth + 1)).map(Value::List)
-        } else if self.skip("\"") {
-            self.text().map(Value::Text)
-        } else {
-            self.word()
+    Nested { depth: 0 }.read(text).map_err(|fault| match fault {
+        _ if fault.is_eof() || text.ends_with(['-', '+', '.', 'e', 'E']) => {
+            invalid(&"it is cut short")
         }
-    }
+        _ if fault.to_string().starts_with(OUT_OF_MEMORY) => super::too_large(),
+        _ => invalid(&fault),
+    })
+}
 
-    fn sequence<T>(&mut self, end: &str, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = Vec::new();
-        while !self.skip(end) {
-            if !items.is_empty() {
-                self.expect(",")?;
+/// XGBoost writes bare `NaN` and `Infinity`, and does not double a backslash before a "u", as in
+/// "C:\users". No JSON parser takes all of those, so they are spelled anew, in a copy if there are any.
+fn to_strict(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    let (mut strict, mut copied) = (Vec::new(), 0);
+    let mut append = |part: &[u8]| memory::extend(&mut strict, part);
+    let (mut at, mut is_in_text) = (0, false);
+    while let Some(gap) = bytes[at..].iter().position(|byte| b"\"\\NI".contains(byte)) {
+        at += gap;
+        let (length, replacement) = match (&bytes[at..], is_in_text) {
+            ([b'"', ..], _) => {
+                is_in_text = !is_in_text;
+                (1, None)
             }
-            push(&mut items, item(self)?)?;
-        }
-        Ok(items)
-    }
-
-    /// A literal or a number, `NaN` and `Infinity` included.
-    fn word(&mut self) -> Result<Value<'a>> {
-        match self.take_until(|byte| !byte.is_ascii_alphanumeric() && !b"+-.".contains(&byte)) {
-            "null" => Ok(Value::Null),
-            "true" => Ok(Value::Boolean(true)),
-            "false" => Ok(Value::Boolean(false)),
-            word => (word.parse().ok().map(Value::Integer))
-                .or_else(|| word.parse::<f32>().ok().map(Value::Float))
-                .ok_or_else(|| self.invalid("a value is expected")),
-        }
-    }
-
-    /// The rest of a string whose opening quote was read.
-    fn text(&mut self) -> Result<Cow<'a, str>> {
-        let is_special = |byte| byte == b'"' || byte == b'\\';
-        let mut text = Cow::Borrowed(self.take_until(is_special));
-        while self.skip("\\") {
-            let escaped = self.escape()?;
-            text.to_mut().push(escaped);
-            text.to_mut().push_str(self.take_until(is_special));
-        }
-        self.expect("\"").map(|()| text)
-    }
-
-    fn escape(&mut self) -> Result<char> {
-        let mut characters = self.rest.chars();
-        let escaped = match characters.next() {
-            Some(literal @ ('"' | '\\' | '/')) => literal,
-            Some('b') => '\u{8}',
-            Some('f') => '\u{c}',
-            Some('n') => '\n',
-            Some('r') => '\r',
-            Some('t') => '\t',
-            // XGBoost does not double a backslash before a "u", as in "C:\users".
-            Some('u') => return Ok(self.code_point().unwrap_or('\\')),
-            _ => return Err(self.invalid("an escape is unknown")),
+            ([b'\\', b'u', ..], true) => {
+                escape_length(&bytes[at..]).map_or((1, Some("\\\\")), |length| (length, None))
+            }
+            ([b'\\', _, ..], true) => (2, None),
+            (rest, false) if rest.starts_with(b"NaN") => (3, Some("null")),
+            (rest, false) if rest.starts_with(b"Infinity") => (8, Some("1e999")),
+            _ => (1, None),
         };
-        self.rest = characters.as_str();
-        Ok(escaped)
+        if let Some(replacement) = replacement {
+            append(&bytes[copied..at])?;
+            append(replacement.as_bytes())?;
+            copied = at + length;
+        }
+        at += length;
+    }
+    if copied == 0 {
+        return Ok(bytes.into());
+    }
+    append(&bytes[copied..])?;
+    Ok(strict.into())
+}
+
+/// The length of the `\uXXXX`, or the surrogate pair of them, that `bytes` begins with.
+fn escape_length(bytes: &[u8]) -> Option<usize> {
+    let unit = |at: usize| {
+        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        digits.iter().try_fold(0, |unit, &digit| Some(unit * 16 + char::from(digit).to_digit(16)?))
+    };
+    match (unit(0)?, unit(6)) {
+        (0xd800..0xdc00, Some(0xdc00..0xe000)) => Some(12),
+        (0xd800..0xe000, _) => None,
+        _ => Some(6),
+    }
+}
+
+/// Reads a value that lies `depth` containers deep.
+#[derive(Clone, Copy)]
+struct Nested {
+    depth: usize,
+}
+
+impl Nested {
+    fn read(self, text: &str) -> serde_json::Result<Value<'static>> {
+        let mut input = serde_json::Deserializer::from_str(text);
+        let value = self.deserialize(&mut input)?;
+        input.end().map(|()| value)
     }
 
-    /// Reads `uXXXX`, or a surrogate pair of them.
-    fn code_point(&mut self) -> Option<char> {
-        let unit = |prefix: &str, text: &'a str| {
-            let (digits, rest) = text.strip_prefix(prefix)?.split_at_checked(4)?;
-            let add = |unit, digit: char| Some(unit * 16 + digit.to_digit(16)?);
-            Some((digits.chars().try_fold(0, add)?, rest))
+    /// Numbers in lists are parsed from their text, so that f32 is rounded once and `1e999` is infinite.
+    fn read_item(self, text: &str) -> serde_json::Result<Value<'static>> {
+        let number = (text.parse().ok().map(Value::Integer))
+            .or_else(|| text.parse::<f32>().ok().map(Value::Float));
+        number.map_or_else(|| self.read(text), Ok)
+    }
+
+    fn deeper(self) -> Self {
+        Self { depth: self.depth + 1 }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Nested {
+    type Value = Value<'static>;
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Parsed<D::Error> {
+        if self.depth > MAX_NESTING {
+            return Err(de::Error::custom("it is nested too deeply"));
+        }
+        input.deserialize_any(self)
+    }
+}
+
+type Parsed<E> = std::result::Result<Value<'static>, E>;
+
+impl<'de> Visitor<'de> for Nested {
+    type Value = Value<'static>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a value")
+    }
+
+    fn visit_unit<E>(self) -> Parsed<E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Parsed<E> {
+        Ok(Value::Boolean(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Parsed<E> {
+        Ok(Value::Integer(value))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Parsed<E> {
+        Ok(i64::try_from(value).map_or(Value::Float(value as f32), Value::Integer))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Parsed<E> {
+        Ok(Value::Float(value as f32))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Parsed<E> {
+        Ok(Value::text(text.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Parsed<A::Error> {
+        let mut items = Vec::new();
+        while let Some(raw) = list.next_element::<&RawValue>()? {
+            let item = self.deeper().read_item(raw.get()).map_err(de::Error::custom)?;
+            push(&mut items, item).map_err(|_| de::Error::custom(OUT_OF_MEMORY))?;
+        }
+        Ok(pack(&items).unwrap_or(Value::List(items)))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Parsed<A::Error> {
+        let mut members = Vec::new();
+        while let Some(key) = object.next_key::<String>()? {
+            let member = (key.into(), object.next_value_seed(self.deeper())?);
+            push(&mut members, member).map_err(|_| de::Error::custom(OUT_OF_MEMORY))?;
+        }
+        Ok(Value::Object(members))
+    }
+}
+
+/// A tree's arrays at four bytes a number, so that a document is about as large as its text.
+fn pack(items: &[Value]) -> Option<Value<'static>> {
+    let number = if let Value::Float(_) = items.first()? { Number::F32 } else { Number::I32 };
+    let mut bytes = memory::with_capacity(4 * items.len()).ok()?;
+    for item in items {
+        bytes.extend_from_slice(&match (item, number) {
+            (Value::Float(value), Number::F32) => value.to_be_bytes(),
+            (&Value::Integer(value), Number::I32) => i32::try_from(value).ok()?.to_be_bytes(),
+            _ => return None,
+        });
+    }
+    Some(Value::Packed(number, bytes.into()))
+}
+
+pub fn to_string(value: &impl Serialize) -> String {
+    let mut out = serde_json::Serializer::with_formatter(Vec::new(), FewEscapes);
+    value.serialize(&mut out).expect("keys are text, and memory takes every write");
+    String::from_utf8(out.into_inner()).expect("serde_json writes UTF-8")
+}
+
+/// XGBoost refuses `\b` and `\f`.
+struct FewEscapes;
+
+impl Formatter for FewEscapes {
+    fn write_char_escape<W>(&mut self, out: &mut W, escape: CharEscape) -> io::Result<()>
+    where
+        W: ?Sized + io::Write,
+    {
+        let escape = match escape {
+            CharEscape::Backspace => CharEscape::AsciiControl(0x08),
+            CharEscape::FormFeed => CharEscape::AsciiControl(0x0c),
+            other => other,
         };
-        let (mut code, mut rest) = unit("u", self.rest)?;
-        if let (0xd800..0xdc00, Some((low @ 0xdc00..0xe000, after))) = (code, unit("\\u", rest)) {
-            (code, rest) = (0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00), after);
-        }
-        char::from_u32(code).inspect(|_| self.rest = rest)
+        CompactFormatter.write_char_escape(out, escape)
     }
 }
 
-pub fn to_string(value: &Value) -> String {
-    let mut text = String::new();
-    write(value, &mut text);
-    text
-}
-
-fn write(value: &Value, out: &mut String) {
-    match value {
-        Value::Null => out.push_str("null"),
-        Value::Boolean(value) => out.push_str(if *value { "true" } else { "false" }),
-        Value::Integer(value) => out.push_str(&value.to_string()),
-        Value::Float(value) => write_float(*value, out),
-        Value::Text(text) => write_text(text, out),
-        Value::List(items) => write_sequence(['[', ']'], items.iter(), out, write),
-        Value::Packed(number, bytes) => {
-            write_sequence(['[', ']'], bytes.chunks_exact(number.size()), out, |bytes, out| {
-                write(&number.decode(bytes), out);
-            });
-        }
-        Value::Object(members) => {
-            write_sequence(['{', '}'], members.iter(), out, |(key, value), out| {
-                write_text(key, out);
-                out.push(':');
-                write(value, out);
-            });
+impl Serialize for Value<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        match self {
+            Value::Null => out.serialize_unit(),
+            Value::Boolean(value) => out.serialize_bool(*value),
+            Value::Integer(value) => out.serialize_i64(*value),
+            Value::Float(value) => Float(*value).serialize(out),
+            Value::Text(text) => out.serialize_str(text),
+            Value::List(items) => out.collect_seq(items),
+            Value::Packed(number, bytes) => {
+                out.collect_seq(bytes.chunks_exact(number.size()).map(|it| number.decode(it)))
+            }
+            Value::Object(members) => out.collect_map(members.iter().map(|(key, it)| (key, it))),
         }
     }
 }
 
-fn write_sequence<T>(
-    [open, close]: [char; 2],
-    items: impl Iterator<Item = T>,
-    out: &mut String,
-    write_item: impl Fn(T, &mut String),
-) {
-    out.push(open);
-    for (index, item) in items.enumerate() {
-        if index > 0 {
-            out.push(',');
-        }
-        write_item(item, out);
-    }
-    out.push(close);
-}
+/// An f32 that may be infinite.
+#[derive(Clone, Copy)]
+pub struct Float(pub f32);
 
-/// Always with a point or an exponent, or XGBoost would take it for an integer.
-fn write_float(value: f32, out: &mut String) {
-    let mut buffer = ryu::Buffer::new();
-    out.push_str(match value {
+impl Serialize for Float {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
         // These overflow to infinity in XGBoost, JavaScript and Python alike.
-        f32::INFINITY => "1e999",
-        f32::NEG_INFINITY => "-1e999",
-        _ => buffer.format(value),
-    });
+        let overflow = match self.0 {
+            f32::INFINITY => "1e999",
+            f32::NEG_INFINITY => "-1e999",
+            // Strict JSON has no NaN, and only a node's statistics can be one.
+            value => return out.serialize_f32(if value.is_nan() { 0.0 } else { value }),
+        };
+        serde_json::from_str::<&RawValue>(overflow).expect("it is a number").serialize(out)
+    }
 }
 
-/// XGBoost decodes no `\u` escape, so all that JSON allows is written as it is.
-fn write_text(text: &str, out: &mut String) {
-    out.push('"');
-    for character in text.chars() {
-        match character {
-            '"' => out.push_str("\\\""),
-            '\\' => out.push_str("\\\\"),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            '\0'..' ' => out.push_str(&format!("\\u{:04x}", u32::from(character))),
-            _ => out.push(character),
-        }
+impl<'de> Deserialize<'de> for Float {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+        let number = <&RawValue>::deserialize(input)?.get().parse();
+        number.map(Self).map_err(|_| de::Error::custom("a number is expected"))
     }
-    out.push('"');
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Field;
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_as_xgboost_writes_them_and_rounded_once() {
+        let value = parse(b"[NaN,Infinity,-Infinity,1e999,7.038531E-26,3]").unwrap();
+        let numbers = Field { key: "", value: &value }.floats().unwrap();
+        let rest = [1, 2, 3, 4, 5].map(|at| numbers.float(at));
+        assert!(numbers.float(0).is_nan());
+        assert_eq!(rest, [f32::INFINITY, f32::NEG_INFINITY, f32::INFINITY, 7.038531e-26, 3.0]);
+    }
+
+    #[test]
+    fn text_keeps_what_only_looks_like_a_token_or_an_escape() {
+        let value = parse(br#"["NaN \" Infinity","C:\users\\u","\u00e9\ud83d\ude00\ud83d"]"#);
+        let texts = Field { key: "", value: &value.unwrap() }.texts().unwrap();
+        assert_eq!(texts, ["NaN \" Infinity", "C:\\users\\u", "é😀\\ud83d"]);
+    }
+
+    #[test]
+    fn what_is_written_suits_xgboost_and_strict_parsers() {
+        let floats = Value::float_list(&[1.0, f32::NEG_INFINITY, f32::NAN]);
+        let value = Value::List(vec![floats, Value::text("é\u{8}\u{c}\n")]);
+        assert_eq!(to_string(&value), r#"[[1.0,-1e999,0.0],"é\u0008\u000c\n"]"#);
+    }
 }

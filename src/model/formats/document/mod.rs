@@ -1,7 +1,4 @@
 //! The document that a model file holds, in XGBoost's dialects of JSON and UBJSON.
-//!
-//! General JSON libraries do not serve: XGBoost writes bare `NaN` and `Infinity`, tells `0` from
-//! `0.0`, and needs decimals parsed straight to f32.
 
 mod field;
 pub mod json;
@@ -13,7 +10,8 @@ use std::borrow::Cow;
 pub use field::Field;
 pub use numbers::Numbers;
 
-use crate::error::Result;
+use crate::error;
+use crate::error::{Error, Result};
 
 /// Real files nest 9 deep.
 const MAX_NESTING: usize = 32;
@@ -120,10 +118,6 @@ impl<'a> Value<'a> {
         Self::floats(values.len(), &|index| values[index])
     }
 
-    pub fn texts(texts: &'a [String]) -> Self {
-        Self::list(texts.len(), &|index| Self::text(&*texts[index]))
-    }
-
     pub fn counts(counts: &[u32]) -> Self {
         Self::list(counts.len(), &|index| Self::Integer(counts[index].into()))
     }
@@ -146,9 +140,11 @@ impl<'a> Object<'a> {
 
 /// Appends to a list whose length a file decides.
 fn push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
-    if list.try_reserve(1).is_err() {
-        crate::bail!(OutOfMemory, "The model file is too large to read.");
-    }
+    list.try_reserve(1).map_err(|_| too_large())?;
     list.push(item);
     Ok(())
+}
+
+fn too_large() -> Error {
+    error!(OutOfMemory, "The model file is too large to read.")
 }

@@ -11,10 +11,9 @@ use prost::Message;
 use self::operators::{ENSEMBLE, ML, Operator, REGRESSOR, STANDARD};
 use self::proto::{Attribute, Tensor, ValueInfo};
 use super::document::json;
-use super::xgboost::write_classes;
 use crate::error::Result;
 use crate::model::registry::Registry;
-use crate::model::{Booster, Model, describe};
+use crate::model::{Booster, Model};
 use crate::objective::Link;
 use crate::{bail, error};
 
@@ -66,8 +65,8 @@ pub fn export(model: &Model, opset: u32) -> Result<Vec<u8>> {
 
 fn metadata(model: &Model) -> Vec<proto::Entry> {
     let entries = [
-        ("features", json::to_string(&describe::features(model))),
-        ("classes", json::to_string(&write_classes(model))),
+        ("features", json::to_string(&model.description().features)),
+        ("classes", json::to_string(&model.classes)),
         ("objective", model.objective.name().into()),
     ];
     entries.map(|(key, value)| proto::Entry { key: key.into(), value }).into()

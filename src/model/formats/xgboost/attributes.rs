@@ -1,24 +1,76 @@
 //! What XGBoost has no place for. It rides as JSON in the attribute "wasmboost", which XGBoost
 //! keeps when it trains a model further and saves it again.
 
+use serde::{Deserialize, Serialize};
+
 use super::columns::{Doubts, repeated};
-use super::{MAX_INDEX, options};
-use crate::error::Result;
+use super::options;
+use crate::error;
+use crate::error::{Error, Result};
 use crate::model::formats::document::{Field, Object, Value, json};
 use crate::model::registry::{Change, Registry};
 use crate::model::{Model, walk};
-use crate::table::{Class, Column, ColumnType, LabelType, RoleNames};
+use crate::table::{Class, ColumnType, LabelType, RoleNames};
 
 const KEY: &str = "wasmboost";
 const DOMAIN: &str = "wasmboost.model";
-const VERSION: u32 = 1;
+/// A new version adds a file of it to `tests/models/fixtures`.
+const VERSION: u32 = 2;
 
-type Reader = fn(Field, &mut Model) -> Result<()>;
+type Reader = fn(&str) -> Result<Attribute>;
 
-/// A new version adds its reader here, and a file of it to `tests/models/fixtures`.
+/// Version 2 only adds members, so one reader serves both.
 fn readers() -> Registry<Reader> {
-    let changes = vec![Change::define("model", 1, read_version_1 as Reader)];
+    let changes = vec![Change::define("model", 1, (|text| parse(text)) as Reader)];
     Registry::default().with_built_in(DOMAIN, VERSION, changes)
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attribute {
+    version: u32,
+    /// Those that are not plain numbers.
+    columns: Vec<ColumnEntry>,
+    label: Label,
+    classes: Vec<Class>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threshold: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missing: Option<json::Float>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    empty_columns: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    bounds: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    base_margin: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    group: Vec<String>,
+    #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
+    params: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ColumnEntry {
+    index: usize,
+    #[serde(rename = "type")]
+    kind: ColumnType,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    categories: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Label {
+    names: Vec<String>,
+    #[serde(rename = "type")]
+    kind: String,
+    /// Of a text label.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    values: Vec<String>,
 }
 
 pub fn read(attributes: Option<Field>, model: &mut Model, doubts: &mut Doubts) -> Result<()> {
@@ -27,99 +79,12 @@ pub fn read(attributes: Option<Field>, model: &mut Model, doubts: &mut Doubts) -
         model.carried.attributes.push((attribute.key.into(), attribute.text()?.into()));
     }
     if let Some(ours) = attributes.optional(KEY) {
-        let value =
-            json::parse(ours.text()?.as_bytes()).map_err(|_| ours.invalid("is not JSON"))?;
-        let ours = Field { value: &value, ..ours };
-        let version = ours.get("version")?.count(MAX_INDEX)?;
-        readers().reader(DOMAIN, "model", version as u32)?(ours, model)?;
+        let text = ours.text()?;
+        let Versioned { version } = parse(text)?;
+        readers().reader(DOMAIN, "model", version)?(text)?.apply(model)?;
         doubts.columns.clear();
     }
     Ok(())
-}
-
-fn read_version_1(ours: Field, model: &mut Model) -> Result<()> {
-    let strings = |field: Field| -> Result<Vec<String>> {
-        let names = field.texts()?;
-        match repeated(&names) {
-            Some(name) => Err(field.invalid(&format!("repeats \"{name}\""))),
-            None => Ok(names),
-        }
-    };
-    for entry in ours.get("columns")?.items()? {
-        let (index, kind) = (entry.get("index")?, entry.get("type")?);
-        let column = model.schema.columns.get_mut(index.count(MAX_INDEX)?);
-        let column = column.ok_or_else(|| index.invalid("is not a column"))?;
-        let known = ColumnType::named(kind.text()?);
-        column.kind = known.ok_or_else(|| kind.invalid("is not a column type"))?;
-        column.categories = entry.optional("categories").map_or(Ok(Vec::new()), strings)?;
-        if column.kind != ColumnType::Category && !column.categories.is_empty() {
-            return Err(kind.invalid("cannot have categories"));
-        }
-    }
-    model.schema.missing = ours.optional("missing").map(Field::float).transpose()?;
-    if let Some(indices) = ours.optional("emptyColumns") {
-        read_empty_columns(indices, model)?;
-    }
-    let names = |key| ours.optional(key).map_or(Ok(Vec::new()), Field::texts);
-    model.schema.roles = RoleNames {
-        bounds: names("bounds")?,
-        base_margins: names("baseMargin")?,
-        group: names("group")?,
-    };
-    let margins = model.schema.roles.base_margins.len();
-    if margins > 0 {
-        ours.get("baseMargin")?.expect_length(margins, model.outputs())?;
-    }
-    let label = ours.get("label")?;
-    model.schema.label_names = label.get("names")?.texts()?;
-    model.schema.label_type = match label.get("type")?.text()? {
-        "number" => LabelType::Number,
-        "boolean" => LabelType::Boolean,
-        "text" => LabelType::Text(strings(label.get("values")?)?),
-        _ => return Err(label.invalid("has an unknown type")),
-    };
-    let classes = ours.get("classes")?;
-    model.classes = read_classes(classes)?;
-    if !model.classes.is_empty() && model.classes.len() != model.outputs() {
-        classes.expect_length(model.classes.len(), options::class_count(model))?;
-    }
-    Ok(())
-}
-
-fn read_empty_columns(indices: Field, model: &mut Model) -> Result<()> {
-    let columns = &mut model.schema.columns;
-    for index in indices.items()? {
-        let column = columns.get_mut(index.count(MAX_INDEX)?);
-        column.ok_or_else(|| index.invalid("is not a column"))?.is_empty = true;
-    }
-    // XGBoost may have trained the model further, on rows that have values there.
-    for (_, split) in model.ensemble.trees.iter().flat_map(walk::splits) {
-        if let Some(column) = columns.get_mut(split.column as usize) {
-            column.is_empty = false;
-        }
-    }
-    Ok(())
-}
-
-pub fn read_classes(field: Field) -> Result<Vec<Class>> {
-    let mut classes = Vec::new();
-    for item in field.items()? {
-        classes.push(read_class(item)?);
-    }
-    Ok(classes)
-}
-
-fn read_class(field: Field) -> Result<Class> {
-    Ok(match field.value {
-        Value::Boolean(value) => Class::Boolean(*value),
-        Value::Integer(value) => Class::Number(*value as f64),
-        Value::Text(text) => Class::Text(text.as_ref().into()),
-        _ => {
-            let number = field.get("number")?.text()?.parse::<f64>().ok();
-            let number = number.filter(|number: &f64| !number.is_nan());
-            Class::Number(number.ok_or_else(|| field.invalid("holds a bad number"))?)
-        }
-    })
 }
 
 pub fn write(model: &Model) -> Value<'_> {
@@ -127,74 +92,121 @@ pub fn write(model: &Model) -> Value<'_> {
     for (key, text) in &model.carried.attributes {
         attributes.put(key, Value::text(&**text));
     }
-    attributes.put(KEY, Value::text(guard_backslashes(&json::to_string(&describe(model))))).done()
+    let ours = guard_backslashes(&json::to_string(&Attribute::of(model)));
+    attributes.put(KEY, Value::text(ours)).done()
 }
 
-fn describe(model: &Model) -> Value<'_> {
-    let schema = &model.schema;
-    let (mut columns, mut empty) = (Vec::new(), Vec::new());
-    for (index, column) in schema.columns.iter().enumerate() {
-        if column.is_empty {
-            empty.push(Value::count(index));
-        }
-        if column.kind != ColumnType::Number {
-            columns.push(write_column(column, "index", Value::count(index)));
-        }
-    }
-    let mut label = Object::default();
-    label.put("names", Value::texts(&schema.label_names));
-    match &schema.label_type {
-        LabelType::Number => label.put("type", Value::text("number")),
-        LabelType::Boolean => label.put("type", Value::text("boolean")),
-        LabelType::Text(values) => {
-            label.put("type", Value::text("text")).put("values", Value::texts(values))
-        }
-    };
-    let mut ours = Object::default();
-    ours.put("version", Value::Integer(VERSION.into()))
-        .put("columns", Value::List(columns))
-        .put("label", label.done())
-        .put("classes", write_classes(model));
-    if let Some(missing) = schema.missing.filter(|missing| !missing.is_nan()) {
-        ours.put("missing", Value::Float(missing));
-    }
-    if !empty.is_empty() {
-        ours.put("emptyColumns", Value::List(empty));
-    }
-    let RoleNames { bounds, base_margins, group } = &schema.roles;
-    for (key, names) in [("bounds", bounds), ("baseMargin", base_margins), ("group", group)] {
-        if !names.is_empty() {
-            ours.put(key, Value::texts(names));
-        }
-    }
-    ours.done()
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    serde_json::from_str(text).map_err(|fault| match fault.is_data() {
+        true => invalid(&format!("has a wrong member: {fault}")),
+        false => invalid("is not JSON"),
+    })
 }
 
-/// A column's type and categories, after the member that says which column it is.
-pub fn write_column<'a>(column: &'a Column, key: &'a str, identity: Value<'a>) -> Value<'a> {
-    let mut object = Object::default();
-    object.put(key, identity).put("type", Value::text(column.kind.name()));
-    if !column.categories.is_empty() {
-        object.put("categories", Value::texts(&column.categories));
-    }
-    object.done()
+/// `problem` completes a sentence about the attribute.
+fn invalid(problem: &str) -> Error {
+    error!(InvalidModel, "The model file is invalid: \"{KEY}\" {problem}.")
 }
 
-pub fn write_classes(model: &Model) -> Value<'_> {
-    Value::list(model.classes.len(), &|index| write_class(&model.classes[index]))
-}
-
-/// A fraction goes as text, since the document's own are f32.
-fn write_class(class: &Class) -> Value<'_> {
-    match class {
-        Class::Boolean(value) => Value::Boolean(*value),
-        Class::Text(text) => Value::text(&**text),
-        &Class::Number(number) if number as i64 as f64 == number => Value::Integer(number as i64),
-        &Class::Number(number) => {
-            let text = String::from(ryu::Buffer::new().format(number));
-            Object::default().put("number", Value::text(text)).done()
+impl Attribute {
+    fn of(model: &Model) -> Self {
+        let schema = &model.schema;
+        let columns = || schema.columns.iter().enumerate();
+        let entries = columns().filter(|(_, column)| column.kind != ColumnType::Number).map(
+            |(index, column)| ColumnEntry {
+                index,
+                kind: column.kind,
+                categories: column.categories.clone(),
+            },
+        );
+        let (kind, values) = match &schema.label_type {
+            LabelType::Number => ("number", Vec::new()),
+            LabelType::Boolean => ("boolean", Vec::new()),
+            LabelType::Text(values) => ("text", values.clone()),
+        };
+        Self {
+            version: VERSION,
+            columns: entries.collect(),
+            label: Label { names: schema.label_names.clone(), kind: kind.into(), values },
+            classes: model.classes.clone(),
+            threshold: model.threshold,
+            missing: schema.missing.filter(|missing| !missing.is_nan()).map(json::Float),
+            empty_columns: columns().filter(|(_, it)| it.is_empty).map(|(at, _)| at).collect(),
+            bounds: schema.roles.bounds.clone(),
+            base_margin: schema.roles.base_margins.clone(),
+            group: schema.roles.group.clone(),
+            params: model.params.clone(),
         }
     }
+
+    /// Checks the attribute against the model that the rest of the file holds, and completes that.
+    fn apply(self, model: &mut Model) -> Result<()> {
+        for entry in self.columns {
+            entry.apply(model)?;
+        }
+        mark_empty_columns(&self.empty_columns, model)?;
+
+        let outputs = model.outputs();
+        let (margins, classes) = (self.base_margin.len(), self.classes.len());
+        if ![0, outputs].contains(&margins) {
+            return Err(invalid(&format!("has {margins} base margins for {outputs} outputs")));
+        }
+        if ![0, outputs, options::class_count(model)].contains(&classes) {
+            return Err(invalid(&format!("has {classes} classes for {outputs} outputs")));
+        }
+        if self.threshold.is_some_and(|threshold| !(0.0..=1.0).contains(&threshold)) {
+            return Err(invalid("has a threshold outside 0 to 1"));
+        }
+        (model.classes, model.threshold) = (self.classes, self.threshold);
+        model.params = self.params;
+
+        let schema = &mut model.schema;
+        schema.missing = self.missing.map(|missing| missing.0);
+        schema.roles =
+            RoleNames { bounds: self.bounds, base_margins: self.base_margin, group: self.group };
+        schema.label_names = self.label.names;
+        schema.label_type = match &*self.label.kind {
+            "number" => LabelType::Number,
+            "boolean" => LabelType::Boolean,
+            "text" => LabelType::Text(distinct(self.label.values)?),
+            _ => return Err(invalid("has a label of an unknown type")),
+        };
+        Ok(())
+    }
+}
+
+impl ColumnEntry {
+    fn apply(self, model: &mut Model) -> Result<()> {
+        if self.kind != ColumnType::Category && !self.categories.is_empty() {
+            return Err(invalid(&format!("gives categories to a {} column", self.kind.name())));
+        }
+        let column = model.schema.columns.get_mut(self.index).ok_or_else(|| absent(self.index))?;
+        (column.kind, column.categories) = (self.kind, distinct(self.categories)?);
+        Ok(())
+    }
+}
+
+fn absent(index: usize) -> Error {
+    invalid(&format!("names column {index}, which the model lacks"))
+}
+
+fn distinct(names: Vec<String>) -> Result<Vec<String>> {
+    match repeated(&names) {
+        Some(name) => Err(invalid(&format!("repeats \"{name}\""))),
+        None => Ok(names),
+    }
+}
+
+fn mark_empty_columns(indices: &[usize], model: &mut Model) -> Result<()> {
+    let columns = &mut model.schema.columns;
+    for &index in indices {
+        columns.get_mut(index).ok_or_else(|| absent(index))?.is_empty = true;
+    }
+    // XGBoost may have trained the model further, on rows that have values there.
+    for (_, split) in model.ensemble.trees.iter().flat_map(walk::splits) {
+        columns[split.column as usize].is_empty = false;
+    }
+    Ok(())
 }
 
 /// XGBoost's JSON writer leaves a backslash before a "u" as it is, which would turn a name that

@@ -12,7 +12,6 @@ mod options;
 mod tests;
 mod tree;
 
-pub(in crate::model) use attributes::{write_classes, write_column};
 pub use options::{LoadOptions, Rounds};
 
 use super::document::{Field, Value, json, ubjson};

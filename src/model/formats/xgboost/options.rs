@@ -1,20 +1,21 @@
 //! What the caller adds to a file: the names that it lacks, and the round to stop at.
 
-use super::attributes::read_classes;
+use serde::Deserialize;
+
 use super::columns::{Doubts, repeated};
 use crate::error::Result;
-use crate::model::formats::document::{Field, json};
 use crate::model::{Booster, Model, walk};
 use crate::objective::Link;
 use crate::table::{Class, ColumnType, LabelType};
 use crate::tree::Condition;
 use crate::{bail, error};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct LoadOptions {
     /// A name for each column.
     pub features: Option<Vec<String>>,
     /// A column's name, and its category names by code.
+    #[serde(default)]
     pub categories: Vec<(String, Vec<String>)>,
     /// Distinct labels of one type, by output.
     pub classes: Option<Vec<Class>>,
@@ -24,36 +25,14 @@ pub struct LoadOptions {
     pub rounds: Option<Rounds>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Rounds {
     All,
     Best,
 }
 
 impl LoadOptions {
-    /// Reads the settings that `Model.load` writes in `js/api/model/model.ts`.
-    pub fn from_json(text: &str) -> Result<Self> {
-        let settings = Field { key: "options", value: &json::parse(text.as_bytes())? };
-        let mut options = Self::default();
-        for setting in settings.members()? {
-            match setting.key {
-                "features" => options.features = Some(setting.texts()?),
-                "classes" => options.classes = Some(read_classes(setting)?),
-                "missing" => options.missing = Some(setting.float()?),
-                "categories" => {
-                    for column in setting.items()? {
-                        let name = column.get("name")?.text()?.into();
-                        options.categories.push((name, column.get("all")?.texts()?));
-                    }
-                }
-                "rounds" if setting.text()? == "best" => options.rounds = Some(Rounds::Best),
-                "rounds" => options.rounds = Some(Rounds::All),
-                _ => return Err(setting.invalid("is not an option")),
-            }
-        }
-        Ok(options)
-    }
-
     /// Returns warnings.
     pub(super) fn apply(&self, model: &mut Model, doubts: &Doubts) -> Result<Vec<String>> {
         if let Some(names) = &self.features {

@@ -158,7 +158,10 @@ fn a_refusal_says_what_is_wrong() {
 #[test]
 fn deep_nesting_and_absurd_lengths_are_refused() {
     let key = b"{L\0\0\0\0\0\0\0\x01a";
-    assert!(refusal(&[b"{\"a\":", &[b'['; 100_000][..]].concat()).contains("nested too deeply"));
+    assert!(refusal(&[b"{\"a\":", &[b'['; 100_000][..]].concat()).contains("cut short"));
+    let closed = [&b"{\"a\":"[..], &[b'['; 10_000], &[b']'; 10_000], b"}"].concat();
+    assert!(refusal(&closed).contains("nested too deeply"));
+    assert!(refusal(&b"{\"a\":".repeat(100_000)).contains("nested too deeply"));
     assert!(refusal(&[key, &[b'['; 100_000][..]].concat()).contains("nested too deeply"));
     for start in [&b"[$d#L"[..], b"[#L", b"SL", b"{#L"] {
         let message = refusal(&[key, start, &(i64::MAX / 2).to_be_bytes()].concat());
@@ -176,7 +179,7 @@ fn a_tree_of_any_depth_loads_and_predicts() {
 #[test]
 fn a_newer_format_version_is_refused() {
     let mut document = to_json(&chain(1));
-    document["learner"]["attributes"]["wasmboost"] = json!("{\"version\":2}");
+    document["learner"]["attributes"]["wasmboost"] = json!("{\"version\":3}");
     let error = Model::load(document.to_string().as_bytes()).unwrap_err();
     assert_eq!(error.code, Code::UnsupportedVersion);
 }
