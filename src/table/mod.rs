@@ -18,7 +18,7 @@ mod schema;
 mod source;
 #[cfg(feature = "train")]
 mod targets;
-mod text;
+pub mod text;
 
 use batch::quote;
 pub use batch::{Batch, Form, Header, Hint, Origin, RowValues, SparseIndex, Stretch};

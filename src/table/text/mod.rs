@@ -1,41 +1,28 @@
-//! What text means in a column that is not categorical.
+//! What one cell's text means: a number, a date, a time, no value, or the same as another text.
 
+mod calendar_names;
+mod clock;
+mod column_name;
 mod date;
+mod keys;
+mod missing;
 mod number;
+mod scanner;
 #[cfg(all(test, feature = "train"))]
 mod tests;
+mod time;
+mod unicode;
 
-pub use date::read_date;
-pub use number::{has_leading_zero, read_number};
+use std::borrow::Cow;
+
+pub use column_name::{is_id_name, name_key};
+pub use date::{is_year_first, read_date, read_known_date, read_year_first_date};
+pub use keys::{category_key, loose_key};
+pub use missing::{is_missing_word, is_spreadsheet_error};
+pub use number::{has_leading_zero, read_bound, read_number};
 #[cfg(feature = "train")]
-pub use number::{read_plain_prefix, unit_of};
-
-/// What spreadsheets, R, pandas, SAS and databases write for "no value", in lower case.
-const MISSING_WORDS: [&str; 19] = [
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "#na",
-    "<na>",
-    "nan",
-    "-nan",
-    "nat",
-    "null",
-    "none",
-    "nil",
-    "undefined",
-    "\\n",
-    "?",
-    ".",
-    "-",
-    "--",
-    "—",
-];
-
-pub fn is_missing_word(text: &str) -> bool {
-    is_one_of(text, &MISSING_WORDS)
-}
+pub use number::{read_plain_prefix, unit_name, unit_of};
+pub use time::{read_known_time, read_time};
 
 /// The spellings that make a column boolean.
 pub fn read_true_or_false(text: &str) -> Option<bool> {
@@ -59,6 +46,15 @@ pub fn trim(text: &str) -> &str {
 
 fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// The text in narrow characters, if it could be a date or a time. Most words end here.
+fn narrow_with_digits(text: &str) -> Option<Cow<'_, str>> {
+    /// JavaScript's dates are the longest, with the zone's name in full.
+    const MAX_LENGTH: usize = 128;
+
+    let text = (text.len() <= MAX_LENGTH).then(|| unicode::narrow(text))?;
+    text.bytes().any(|byte| byte.is_ascii_digit()).then_some(text)
 }
 
 /// One of the two ways to write numbers, or dates.

@@ -1,8 +1,20 @@
 //! Numbers as people write them: `-1.5e3`, `1.234,5`, `($1,200)`, `12 %`.
 
+use super::unicode::narrow;
 use super::{Readings, is_one_of, trim};
 
-const CURRENCY_SIGNS: [char; 10] = ['$', '£', '€', '¥', '₹', '₩', '₽', '₺', '₪', '₱'];
+const CURRENCY_SIGNS: &str = "$£€¥₹₩₽₺₪₱₫₴₦₸฿";
+/// Case matters, and names that are more often something else, such as `R` and `ALL`, are absent.
+#[rustfmt::skip]
+const CURRENCY_NAMES: &[&str] = &[
+    "AED", "ARS", "AUD", "BDT", "BGN", "BRL", "CAD", "CHF", "CLP", "CNY", "COP", "CZK", "DKK",
+    "EGP", "EUR", "GBP", "HKD", "HUF", "IDR", "ILS", "INR", "ISK", "JPY", "KES", "KRW", "MXN",
+    "MYR", "NGN", "NOK", "NZD", "PHP", "PKR", "PLN", "RMB", "RON", "RUB", "SAR", "SEK", "SGD",
+    "THB", "TRY", "TWD", "UAH", "USD", "VND", "ZAR",
+    "A$", "AU$", "C$", "CA$", "HK$", "MX$", "NT$", "NZ$", "R$", "S$", "US$", "CN¥", "JP¥",
+    "Euro", "euro", "euros", "Fr", "Ft", "kr", "Kr", "Kč", "lei", "Rp", "Rs", "TL", "zł",
+    "грн", "лв", "руб", "円", "元", "원",
+];
 /// What may stand between groups of digits, besides the mark that is not the decimal one.
 const GROUP_SEPARATORS: [char; 6] = [' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’'];
 const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
@@ -25,11 +37,12 @@ pub fn read_number(text: &str) -> Readings {
 }
 
 pub(super) fn read_any_number(text: &str) -> Readings {
-    let Some(Affixed { digits, is_negative, is_percent, is_american }) = strip_affixes(text) else {
+    let text = narrow(text);
+    let Some(Affixed { digits, is_negative, unit, is_american }) = strip_affixes(&text) else {
         return Readings::default();
     };
     let read = |decimal, group| {
-        let value = read_digits(digits, decimal, group, is_percent)?;
+        let value = read_digits(digits, decimal, group, unit == Some("%"))?;
         Some(if is_negative { -value } else { value })
     };
     let readings = Readings { american: read('.', ','), european: read(',', '.') };
@@ -39,48 +52,65 @@ pub(super) fn read_any_number(text: &str) -> Readings {
     readings
 }
 
+/// The number in `<0.5`, `> 100` or `≥3`.
+pub fn read_bound(text: &str) -> Readings {
+    let Some(rest) = text.strip_prefix(['<', '>', '≤', '≥', '≦', '≧', '＜', '＞']) else {
+        return Readings::default();
+    };
+    read_number(trim(rest.strip_prefix(['=', '＝']).unwrap_or(rest)))
+}
+
 /// Whether text is a code such as `007`, whose zeros a number would lose.
 pub fn has_leading_zero(text: &str) -> bool {
-    text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
+    let is_digit = |char| matches!(char, '0'..='9' | '０'..='９');
+    text.strip_prefix(['0', '０'])
+        .is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_digit))
 }
 
 /// The currency or percent sign of a text that is a number.
 #[cfg(feature = "train")]
 pub fn unit_of(text: &str) -> Option<char> {
-    text.chars().find(|char| *char == '%' || CURRENCY_SIGNS.contains(char))
+    text.chars().find(|&char| char == '%' || CURRENCY_SIGNS.contains(char))
+}
+
+/// The percent sign, or the currency's sign or name, of a text that is a number.
+#[cfg(feature = "train")]
+pub fn unit_name(text: &str) -> Option<&'static str> {
+    strip_affixes(&narrow(text))?.unit
 }
 
 struct Affixed<'a> {
     digits: &'a str,
     is_negative: bool,
-    is_percent: bool,
+    unit: Option<&'static str>,
     /// A leading dollar or pound sign goes with a decimal point.
     is_american: bool,
 }
 
 /// Takes off at most one sign and one unit, in whichever order and on whichever side they are.
 fn strip_affixes(text: &str) -> Option<Affixed<'_>> {
-    if text.len() > MAX_LENGTH {
+    let may_be_number = |byte: u8| matches!(byte, b'0'..=b'9' | b'f' | b'F');
+    // Without a digit or the f of `inf`, there is only `∞`.
+    if text.len() > MAX_LENGTH || !(text.bytes().any(may_be_number) || text.contains('∞')) {
         return None;
     }
-    let mut number =
-        Affixed { digits: text, is_negative: false, is_percent: false, is_american: false };
+    let mut number = Affixed { digits: text, is_negative: false, unit: None, is_american: false };
     let (mut signs, mut units) = (0, 0);
     while signs <= 1 && units <= 1 {
         let text = number.digits;
         let bracketed = || text.strip_prefix('(')?.strip_suffix(')');
         let minus = || text.strip_prefix(MINUS_SIGNS).or_else(|| text.strip_suffix('-'));
-        let rest = if let Some(rest) = bracketed().or_else(minus) {
+        let rest = if let Some(rest) = strip_dash_for_cents(text) {
+            rest
+        } else if let Some(rest) = bracketed().or_else(minus) {
             (signs, number.is_negative) = (signs + 1, true);
             rest
         } else if let Some(rest) = text.strip_prefix('+') {
             signs += 1;
             rest
-        } else if let Some(rest) = text.strip_prefix(CURRENCY_SIGNS) {
-            (units, number.is_american) = (units + 1, text.starts_with(['$', '£']));
-            rest
-        } else if let Some(rest) = text.strip_suffix(CURRENCY_SIGNS).or(text.strip_suffix('%')) {
-            (units, number.is_percent) = (units + 1, text.ends_with('%'));
+        } else if let Some((unit, rest)) = split_unit(text) {
+            (units, number.unit) = (units + 1, Some(unit));
+            number.is_american = text.starts_with(['$', '£']);
             rest
         } else {
             return Some(number);
@@ -88,6 +118,39 @@ fn strip_affixes(text: &str) -> Option<Affixed<'_>> {
         number.digits = trim(rest);
     }
     None
+}
+
+/// The dash of `5,-` and `5.–` stands for no cents. The mark stays, and tells the convention.
+fn strip_dash_for_cents(text: &str) -> Option<&str> {
+    let rest = text.trim_end_matches(['-', '–', '—']);
+    (rest.len() < text.len() && rest.ends_with([',', '.'])).then_some(rest)
+}
+
+/// The unit at either end, and the rest. A name may end in a point, as in `Rs. 500` and `5 kr.`
+fn split_unit(text: &str) -> Option<(&'static str, &str)> {
+    let is_sign = |char: char| char == '$' || (!char.is_ascii() && CURRENCY_SIGNS.contains(char));
+    let is_in_unit = |char: char| char.is_alphabetic() || is_sign(char);
+    let sign = |char: Option<char>| CURRENCY_SIGNS.matches(char.filter(|&it| is_sign(it))?).next();
+    let name = |word: &str| match word {
+        "" => None,
+        _ => CURRENCY_NAMES.iter().copied().find(|&name| name == word),
+    };
+
+    if let Some(sign) = sign(text.chars().next()) {
+        return Some((sign, &text[sign.len()..]));
+    }
+    let rest = text.trim_start_matches(is_in_unit);
+    if let Some(name) = name(&text[..text.len() - rest.len()]) {
+        let is_abbreviation = name.ends_with(char::is_lowercase);
+        return Some((name, rest.strip_prefix('.').filter(|_| is_abbreviation).unwrap_or(rest)));
+    }
+    let undotted = text.strip_suffix('.').unwrap_or(text);
+    let rest = undotted.trim_end_matches(is_in_unit);
+    if let Some(name) = name(&undotted[rest.len()..]) {
+        return Some((name, rest));
+    }
+    let sign = if text.ends_with('%') { "%" } else { sign(text.chars().next_back())? };
+    Some((sign, &text[..text.len() - sign.len()]))
 }
 
 /// Rewrites the digits in the plain form, so that the value is rounded only once.

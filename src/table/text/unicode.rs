@@ -1,0 +1,69 @@
+//! One spelling for characters that have several.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::canonical_combining_class;
+
+/// Zero-width spaces, the soft hyphen and direction marks. Joiners are absent: they change words.
+const INVISIBLE: [char; 6] = ['\u{ad}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}'];
+
+/// Writes full-width digits, letters, signs and spaces in their usual width.
+pub fn narrow(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || text.chars().all(|char| narrow_char(char) == char) {
+        return text.into();
+    }
+    text.chars().map(narrow_char).collect()
+}
+
+fn narrow_char(char: char) -> char {
+    match char {
+        '！'..='～' => char::from((char as u32 - '！' as u32) as u8 + b'!'),
+        '\u{3000}' => ' ',
+        '￡' => '£',
+        '￥' => '¥',
+        '￦' => '₩',
+        _ => char,
+    }
+}
+
+/// Narrow, decomposed and trimmed, with nothing invisible, and one space between words.
+pub fn normalize(text: &str) -> Cow<'_, str> {
+    let is_solid = |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_graphic());
+    if text.split(' ').all(is_solid) {
+        return text.into();
+    }
+    let visible = text.chars().filter(|char| !INVISIBLE.contains(char));
+    let decomposed: String = visible.map(narrow_char).nfd().collect();
+    let normal = decomposed.split_whitespace().collect::<Vec<_>>().join(" ");
+    if normal == text { text.into() } else { normal.into() }
+}
+
+/// Appends decomposed text in lower case, such that its capitals would give the same.
+pub fn push_folded(folded: &mut String, text: &str) {
+    for char in text.chars().flat_map(char::to_lowercase) {
+        match char {
+            'ß' => folded.push_str("ss"),
+            'ς' => folded.push('σ'),
+            // Turkish pairs ı with I, and i with a dotted İ.
+            'ı' => folded.push('i'),
+            '\u{307}' if folded.ends_with('i') => {}
+            _ => folded.push(char),
+        }
+    }
+}
+
+/// Normalized, and in lower case.
+pub fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    push_folded(&mut folded, &normalize(text));
+    folded
+}
+
+pub fn is_accent(char: char) -> bool {
+    !char.is_ascii() && canonical_combining_class(char) != 0
+}
+
+pub fn is_letter(char: char) -> bool {
+    char.is_alphabetic() || is_accent(char)
+}
