@@ -11,9 +11,15 @@ export function exposeSource(call: Call, source: OpenedSource): SourceRef {
   let done = false;
   let previous: Promise<unknown> = Promise.resolve();
 
+  const endPass = () => {
+    if (!done) pieces?.return?.().catch(() => {});
+  };
   const read = async (wantedPass: number) => {
     if (closed) return undefined;
-    if (wantedPass !== pass) [pieces, pass, done] = [source.open(), wantedPass, false];
+    if (wantedPass !== pass) {
+      endPass();
+      [pieces, pass, done] = [source.open(), wantedPass, false];
+    }
     const result = done ? undefined : await pieces?.next();
     if (result && !result.done) return new Moved(result.value.message, result.value.transfer);
     done = true;
@@ -21,7 +27,7 @@ export function exposeSource(call: Call, source: OpenedSource): SourceRef {
   };
   call.onClose(() => {
     closed = true;
-    if (!done) pieces?.return?.().catch(() => {});
+    endPass();
   });
   // The worker asks ahead, but an iterator takes one question at a time.
   const next = call.expose((wantedPass: number) => {
@@ -30,4 +36,11 @@ export function exposeSource(call: Call, source: OpenedSource): SourceRef {
     return piece;
   });
   return { next, canReplay: source.canReplay, options: source.options };
+}
+
+/** The size of a source's raw copy. Finding it out may take a download, which ends with the call. */
+export function rawBytesOf(call: Call, source: OpenedSource): Promise<number | undefined> {
+  const closing = new AbortController();
+  call.onClose(() => closing.abort());
+  return source.rawBytes(closing.signal);
 }

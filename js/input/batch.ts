@@ -99,6 +99,12 @@ export class GridWriter {
     this.tags.fill(tag, index, index + numbers.length);
   }
 
+  /** Marks `rows` cells down a column as lists, structs or the like, which are never looked into. */
+  setOther(row: number, column: number, rows: number): void {
+    const index = column * this.capacity + row;
+    this.tags.fill(Tag.other, index, index + rows);
+  }
+
   /** The first `rows` rows. The writer must not be used again. */
   finish(rows: number): Grid {
     const { columns } = this;

@@ -1,8 +1,8 @@
 import { isRecord, show } from '../common/options.js';
 import { GridWriter } from './batch.js';
 import type { Batch } from './batch.js';
-import { invalidData, ROW_VALUE_NAMES } from './tables.js';
-import { rowName } from './views.js';
+import { invalidData, readingRows, ROW_VALUE_NAMES } from './tables.js';
+import { rowName, wantedOrAll } from './views.js';
 import type { ColumnFilter, RecordsView, View } from './views.js';
 
 /** A few milliseconds of work, and about 1 MiB. */
@@ -15,12 +15,12 @@ const STEP_ROWS = 256;
 /** The keys of row objects, in order of first appearance. It outlives a batch. */
 export class Keys {
   private readonly columns = new Map<string, number>();
+  private wanted: ColumnFilter;
 
   /** `closed` keys are all that will be read; open ones grow as rows bring more. */
   constructor(
     readonly names: string[],
     public closed: boolean,
-    private readonly wanted?: ColumnFilter,
   ) {}
 
   /** The column of a row's key, which is its `position`-th; -1 if it is not wanted. */
@@ -35,7 +35,23 @@ export class Keys {
   }
 
   learn(record: unknown): void {
-    if (isRecord(record)) Object.keys(record).forEach((key, at) => this.columnOf(key, at));
+    const keys = isRecord(record) ? readingRows(() => Object.keys(record)) : [];
+    keys.forEach((key, at) => this.columnOf(key, at));
+  }
+
+  /** Every key that was met, wanted or not. */
+  get seen(): string[] {
+    return [...this.columns.keys()];
+  }
+
+  /** Drops the other keys, if all the wanted ones were met. No row may have been written yet. */
+  narrowTo(wanted: ColumnFilter): void {
+    const { seen } = this;
+    if (wantedOrAll(seen, wanted).length !== wanted?.size) return;
+    this.wanted = wanted;
+    this.names.length = 0;
+    this.columns.clear();
+    for (const key of seen) this.columnOf(key, -1);
   }
 }
 
@@ -72,20 +88,14 @@ export class BatchBuilder {
     if (ROW_VALUE_NAMES.some((name) => widthOf(view, name) !== widthOf(first, name))) return false;
     if (view.form === 'records' || first.form === 'records') return view.form === first.form;
     if (view.form !== first.form || view.columns !== first.columns) return false;
+    if (view.hints?.join() !== first.hints?.join()) return false;
     return view.names?.every((name, column) => name === first.names?.[column]) ?? !first.names;
   }
 
   /** Adds rows of `view` from `start` until either runs out, and returns the row it stopped at. */
   add(view: View, start: number): number {
     this.origins.push(this.rows, view.batch, start);
-    while (start < view.rows && !this.isFull) {
-      let end = Math.min(view.rows, start + STEP_ROWS, start + this.writer.capacity - this.rows);
-      if (view.form === 'records') end = this.addRecords(view, start, end);
-      else view.write?.(this.writer, this.rows, start, end);
-      this.addRowValues(view, start, end);
-      this.rows += end - start;
-      start = end;
-    }
+    while (start < view.rows && !this.isFull) start = readingRows(() => this.addStep(view, start));
     return start;
   }
 
@@ -93,7 +103,7 @@ export class BatchBuilder {
     const { first, keys, rows, origins } = this;
     const grid = this.writer.finish(rows);
     const batch: Batch = { rows, columns: grid.columns, form: first.form, grid, origins };
-    if (first.form !== 'records') batch.names = first.names;
+    if (first.form !== 'records') [batch.names, batch.hints] = [first.names, first.hints];
     else if (keys.closed) [batch.form, batch.names] = ['allRecords', keys.names];
     else batch.names = keys.names.slice(0, grid.columns);
     for (const [name, writer] of this.rowValues) batch[name] = writer.finish(rows);
@@ -103,6 +113,15 @@ export class BatchBuilder {
   /** New keys have made the batch much wider than it was sized for. */
   private get hasOutgrown(): boolean {
     return this.rows > 0 && this.writer.columns * this.writer.capacity > 4 * BATCH_CELLS;
+  }
+
+  private addStep(view: View, start: number): number {
+    let end = Math.min(view.rows, start + STEP_ROWS, start + this.writer.capacity - this.rows);
+    if (view.form === 'records') end = this.addRecords(view, start, end);
+    else view.write?.(this.writer, this.rows, start, end);
+    this.addRowValues(view, start, end);
+    this.rows += end - start;
+    return end;
   }
 
   private addRecords({ records, batch }: RecordsView, start: number, end: number): number {

@@ -1,4 +1,8 @@
 import { callbackFailed, WasmboostError } from '../common/errors.js';
+import { nextTurn } from '../common/turn.js';
+
+/** A stream that always has an item ready, even an empty one, holds the thread no longer than this. */
+const TURN_MS = 12;
 
 /** Anything that hands out items one at a time. */
 export type Stream<T> =
@@ -28,10 +32,15 @@ export function iteratorOf<T>(stream: Stream<T>): Iterator<T> | AsyncIterator<T>
 export class Puller<T> {
   private iterator: Iterator<T> | AsyncIterator<T> | undefined;
   private closed = false;
+  private lastTurn = performance.now();
 
   constructor(private readonly open: () => Stream<T> | Promise<Stream<T>>) {}
 
   async next(): Promise<IteratorResult<T, unknown>> {
+    if (performance.now() - this.lastTurn >= TURN_MS) {
+      await nextTurn();
+      this.lastTurn = performance.now();
+    }
     try {
       if (!this.iterator && !this.closed) this.iterator = iteratorOf(await this.open());
       if (this.closed) this.close();
@@ -68,6 +77,27 @@ export function readThrough<T, R>(
     return: () => {
       items.close();
       return Promise.resolve({ done: true, value: undefined });
+    },
+  };
+}
+
+/** The items of each iterator in turn. Ending the result ends the one being read, at once. */
+export function chain<T>(openers: readonly (() => AsyncIterator<T>)[]): AsyncIterator<T> {
+  const waiting = openers.toReversed();
+  let current: AsyncIterator<T> | undefined;
+  return {
+    async next() {
+      while ((current ??= waiting.pop()?.())) {
+        const result = await current.next();
+        if (!result.done) return result;
+        current = undefined;
+      }
+      return { done: true, value: undefined };
+    },
+    async return() {
+      waiting.length = 0;
+      await current?.return?.();
+      return { done: true, value: undefined };
     },
   };
 }

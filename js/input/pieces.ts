@@ -3,8 +3,10 @@
 import { isNumberArray } from './batch.js';
 import type { Batch, Grid } from './batch.js';
 import { BatchBuilder, Keys } from './builder.js';
+import { refuseMisspelt } from './misspelt.js';
+import type { NamedKeys } from './misspelt.js';
 import { slicesOf } from './slices.js';
-import { ROW_VALUE_NAMES } from './tables.js';
+import { invalidData, isFile, readingRows, ROW_VALUE_NAMES } from './tables.js';
 import type { ColumnFilter, RecordsView, View } from './views.js';
 
 /** One message for the worker. One without batches only gives the caller's event loop a turn. */
@@ -24,18 +26,21 @@ const KEY_STEP_ROWS = 64;
 
 /** Cuts a sequence of tables into pieces. Each is copied before the next is asked for. */
 export class PieceMaker {
-  private readonly keys: Keys;
+  private readonly keys = new Keys([], false);
+  private hasRecords = false;
   private builder: BatchBuilder | undefined;
   private batches: Batch[] = [];
   private cells = 0;
   private started = performance.now();
 
-  constructor(wanted: ColumnFilter) {
-    this.keys = new Keys([], false, wanted);
-  }
+  /** `named` are checked against the keys of row objects. */
+  constructor(
+    private readonly wanted: ColumnFilter,
+    private readonly named: NamedKeys = [],
+  ) {}
 
   *add(view: View): Generator<Piece> {
-    if (view.form === 'records') yield* this.learnKeys(view);
+    if (view.form === 'records' && view.rows > 0) yield* this.learnKeys(view);
     if (view.form !== 'records' && view.matrix && (!view.write || isLarge(view.matrix.values))) {
       this.closeBatch();
       for (const batch of slicesOf(view, view.matrix, true)) {
@@ -48,8 +53,14 @@ export class PieceMaker {
     if (this.isDue()) yield* this.flush();
   }
 
+  /** Sends the rest. Only now are all the keys of a stream known. */
+  *finish(): Generator<Piece> {
+    if (!this.keys.closed) refuseMisspelt(this.named, this.keys.seen);
+    yield* this.flush();
+  }
+
   /** Sends what there is. */
-  *flush(): Generator<Piece> {
+  private *flush(): Generator<Piece> {
     this.closeBatch();
     const { batches } = this;
     [this.batches, this.cells] = [[], 0];
@@ -71,10 +82,14 @@ export class PieceMaker {
   private *learnKeys({ records, batch }: RecordsView): Generator<Piece> {
     const rows = batch < 0 ? records.length : Number(!this.builder);
     for (let row = 0; row < rows; row++) {
-      this.keys.learn(records[row]);
+      const record = readingRows(() => checkNoFile(records[row], row));
+      this.keys.learn(record);
       if ((row + 1) % KEY_STEP_ROWS === 0 && this.isDue()) yield* this.flush();
     }
+    if (!this.hasRecords && !this.builder) this.keys.narrowTo(this.wanted);
+    this.hasRecords = true;
     this.keys.closed = batch < 0;
+    if (this.keys.closed) refuseMisspelt(this.named, this.keys.seen);
   }
 
   private isDue(): boolean {
@@ -90,6 +105,13 @@ export class PieceMaker {
     this.batches.push(batch);
     this.cells += batch.grid.values.length + batch.rows;
   }
+}
+
+function checkNoFile(record: unknown, index: number): unknown {
+  if (!isFile(record)) return record;
+  throw invalidData(
+    `Item ${index} is a file, but item 0 is a row. An array holds files or rows, not both.`,
+  );
 }
 
 function isLarge(values: ArrayLike<unknown>): boolean {

@@ -2,7 +2,7 @@
 
 import { isNumberArray, rowMajorGrid } from './batch.js';
 import type { Batch } from './batch.js';
-import { invalidData, ROW_VALUE_NAMES } from './tables.js';
+import { invalidData, readingRows, ROW_VALUE_NAMES } from './tables.js';
 import type { Matrix, SparseMatrix } from './tables.js';
 import { rowName } from './views.js';
 import type { FixedView } from './views.js';
@@ -18,30 +18,41 @@ export function* slicesOf(
   matrix: Matrix | SparseMatrix,
   copy: boolean,
 ): Generator<Batch> {
+  for (let start = 0; start < view.rows;) {
+    const batch = readingRows(() => sliceFrom(view, matrix, start, copy));
+    start += batch.rows;
+    yield batch;
+  }
+}
+
+function sliceFrom(
+  view: FixedView,
+  matrix: Matrix | SparseMatrix,
+  start: number,
+  copy: boolean,
+): Batch {
   const { columns, names } = view;
   const { values } = matrix;
   const budget = values instanceof Float32Array ? SLICE_CELLS : SLICE_CELLS / 4;
-  for (let start = 0, end = 0; start < view.rows; start = end) {
-    const last = Math.min(view.rows, start + SLICE_ROWS);
-    let cells: Pick<Batch, 'grid' | 'starts' | 'indices'>;
-    if ('indptr' in matrix) {
-      const starts = rowStarts(matrix, view.batch, [start, last], budget);
-      end = start + starts.length - 1;
-      const entries = [Number(matrix.indptr[start]), Number(matrix.indptr[end])] as const;
-      const indices = columnIndices(matrix.indices, entries);
-      cells = { grid: rowMajorGrid(values, 1, entries, copy), starts, indices };
-    } else {
-      end = Math.min(last, start + Math.max(1, Math.floor(budget / columns)));
-      cells = { grid: rowMajorGrid(values, columns, [start, end], copy) };
-    }
-    const origins = [0, view.batch, start];
-    const batch: Batch = { rows: end - start, columns, names, form: 'matrix', origins, ...cells };
-    for (const name of ROW_VALUE_NAMES) {
-      const given = view.rowValues[name];
-      if (given) batch[name] = rowMajorGrid(given, given.length / view.rows, [start, end], copy);
-    }
-    yield batch;
+  let end = Math.min(view.rows, start + SLICE_ROWS);
+  let cells: Pick<Batch, 'grid' | 'starts' | 'indices'>;
+  if ('indptr' in matrix) {
+    const starts = rowStarts(matrix, view.batch, [start, end], budget);
+    end = start + starts.length - 1;
+    const entries = [Number(matrix.indptr[start]), Number(matrix.indptr[end])] as const;
+    const indices = columnIndices(matrix.indices, entries);
+    cells = { grid: rowMajorGrid(values, 1, entries, copy), starts, indices };
+  } else {
+    end = Math.min(end, start + Math.max(1, Math.floor(budget / columns)));
+    cells = { grid: rowMajorGrid(values, columns, [start, end], copy) };
   }
+  const origins = [0, view.batch, start];
+  const batch: Batch = { rows: end - start, columns, names, form: 'matrix', origins, ...cells };
+  for (const name of ROW_VALUE_NAMES) {
+    const given = view.rowValues[name];
+    if (given) batch[name] = rowMajorGrid(given, given.length / view.rows, [start, end], copy);
+  }
+  return batch;
 }
 
 /** `indptr`, counted from the row `start`, for as many rows as hold about `budget` entries. */

@@ -2,14 +2,15 @@ import { WasmboostError } from '../common/errors.js';
 import { isRecord, show } from '../common/options.js';
 import { isArrowTable } from './arrow.js';
 import type { CsvSource } from './csv.js';
-import { isStream, readThrough } from './iterate.js';
+import { chain, isStream, readThrough } from './iterate.js';
 import type { Puller, Stream } from './iterate.js';
+import type { NamedKeys } from './misspelt.js';
 import { roleColumns, workerOptions } from './options.js';
 import type { ReadOptions } from './options.js';
 import type { Purpose, WorkerOptions } from '../protocol/reading.js';
 import { PieceMaker } from './pieces.js';
 import type { Piece } from './pieces.js';
-import { formatOf, invalidData, isArrayLike, ROW_VALUE_NAMES } from './tables.js';
+import { invalidData, isArrayLike, isFile, readingRows, ROW_VALUE_NAMES } from './tables.js';
 import type { Columns, Table } from './tables.js';
 import { addRowValues, viewOf } from './views.js';
 import type { ColumnFilter, View } from './views.js';
@@ -25,25 +26,37 @@ export interface FileSource<Part extends Table = Columns> extends AsyncIterable<
   readonly canReplay: boolean;
   /** @internal Reads the file afresh. It may leave out the columns that nobody wants. */
   readonly tables: (wanted: ColumnFilter) => AsyncIterable<Table>;
+  /** @internal In place of `tables`, from a reader that packs its rows on another thread. */
+  readonly pieces?: (wanted: ColumnFilter) => AsyncIterator<Piece>;
   /** @internal About how many bytes the rows take as f32 values, if that is known. */
-  readonly rawBytes: (wanted: ColumnFilter) => Promise<number | undefined>;
+  readonly rawBytes: (wanted: ColumnFilter, signal?: AbortSignal) => Promise<number | undefined>;
 }
+
+/** What `csv()`, `parquet()` and the other readers of files return. */
+type AnyFile = CsvSource | FileSource<Table>;
 
 /**
  * Where rows come from: a table, batches that are read once, a function that returns the same
- * batches afresh each time, `csv()` or `parquet()`.
+ * batches afresh each time, a file such as `csv()` or `parquet()`, or an array of files.
  */
 export type Source =
-  Table | Batches | (() => Batches | Promise<Batches>) | CsvSource | FileSource<Table>;
+  Table | Batches | (() => Batches | Promise<Batches>) | AnyFile | readonly AnyFile[];
 
 export interface OpenedSource {
   canReplay: boolean;
   /** About how many bytes the rows take as f32 values, where that is known and reading is slow. */
-  rawBytes(): Promise<number | undefined>;
+  rawBytes(signal?: AbortSignal): Promise<number | undefined>;
   /** For `JsRowSource::new`. */
   options: WorkerOptions;
   /** Starts a pass. `return()` closes the caller's iterator. */
   open(): AsyncIterator<Piece>;
+}
+
+/** What the options ask of the columns. */
+interface Request {
+  options: WorkerOptions;
+  wanted: ColumnFilter;
+  named: NamedKeys;
 }
 
 /** Prepares to read a source, with options that `columnRules` has checked. Nothing is read yet. */
@@ -52,16 +65,15 @@ export function openSource(
   given: ReadOptions = {},
   purpose: Purpose = 'learn',
 ): OpenedSource {
-  const options = workerOptions(given, purpose);
-  // A model may remember roles for columns that the options do not name.
-  const wanted = purpose === 'continue' ? undefined : columnFilter(options);
+  const request = requestOf(workerOptions(given, purpose));
+  const { options } = request;
   const rowValues = { ...given, ...(options.baseMargins.length > 0 && { baseMargin: undefined }) };
-  refuseFile(source);
+  readingRows(() => refuseUnwrapped(source));
   if (isSingleTable(source)) {
-    const view = viewOf(source, -1, wanted);
+    const view = viewOf(source, -1, request.wanted);
     addRowValues(view, rowValues);
-    const rawBytes = () => Promise.resolve(tableBytes(view));
-    return { canReplay: true, rawBytes, options, open: () => tablePieces(view, wanted) };
+    const rawBytes = () => Promise.resolve(readingRows(() => tableBytes(view)));
+    return { canReplay: true, rawBytes, options, open: () => tablePieces(view, request) };
   }
   for (const name of ROW_VALUE_NAMES.filter((each) => isArrayLike(rowValues[each]))) {
     throw new WasmboostError(
@@ -69,19 +81,71 @@ export function openSource(
       `${name} can be an array only for a single table. For batches or a file, name a column.`,
     );
   }
-  if (formatOf(source) === 'wasmboost.csv') {
-    const { canReplay, rawBytes, dialect, pieces, types: own } = source as CsvSource;
-    const types = Object.entries({ ...own, ...given.types });
+  if (Array.isArray(source)) return openFiles(source, request);
+  if (isFile(source)) return openFile(source as AnyFile, request);
+  const start = async (): Promise<Stream<unknown>> =>
+    typeof source === 'function' ? checkBatches(await source()) : (source as Batches);
+  const open = () => readThrough(start, (items) => streamPieces(items, request));
+  const rawBytes = () => Promise.resolve(undefined);
+  return { canReplay: typeof source === 'function', rawBytes, options, open };
+}
+
+function openFile(file: AnyFile, request: Request): OpenedSource {
+  const { options, wanted } = request;
+  const { canReplay } = file;
+  if (file.format === 'wasmboost.csv') {
+    const { rawBytes, dialect, pieces } = file;
+    const types = Object.entries({ ...file.types, ...Object.fromEntries(options.types) });
     return { canReplay, rawBytes, options: { ...options, types, csv: dialect }, open: pieces };
   }
-  const file = formatOf(source) === 'wasmboost.file' ? (source as FileSource) : undefined;
-  const start = async (): Promise<Stream<unknown>> => {
-    if (file) return file.tables(wanted);
-    return typeof source === 'function' ? checkBatches(await source()) : (source as Batches);
+  const open = () =>
+    file.pieces?.(wanted) ??
+    readThrough(
+      () => file.tables(wanted),
+      (items) => streamPieces(items, request),
+    );
+  return { canReplay, rawBytes: (signal) => file.rawBytes(wanted, signal), options, open };
+}
+
+function openFiles(items: readonly unknown[], request: Request): OpenedSource {
+  const stray = readingRows(() => items.findIndex((item) => !isFile(item)));
+  if (stray >= 0) {
+    throw invalidData(
+      `Item 0 is a file, but item ${stray} is ${show(items[stray])}. An array holds files or rows, not both.`,
+    );
+  }
+  const files = items as readonly AnyFile[];
+  // The first file settles what the columns are.
+  const parts = files.map((file, index) =>
+    openFile(file, index ? { ...request, named: [] } : request),
+  );
+  const types = [...new Map(parts.flatMap(({ options }) => options.types))];
+  const rawBytes = async (signal?: AbortSignal) => {
+    let sum = 0;
+    for (const part of parts) {
+      const bytes = signal?.aborted ? undefined : await part.rawBytes(signal);
+      if (bytes === undefined) return undefined;
+      sum += bytes;
+    }
+    return sum;
   };
-  const open = () => readThrough(start, (items) => streamPieces(items, wanted));
-  const rawBytes = async () => file?.rawBytes(wanted);
-  return { canReplay: file?.canReplay ?? typeof source === 'function', rawBytes, options, open };
+  const openers = parts.flatMap((part, index) => [
+    // A CSV file announces itself, with its dialect.
+    ...(files[index]?.format === 'wasmboost.csv' ? [] : [startOfFile]),
+    () => part.open(),
+  ]);
+  const canReplay = parts.every((part) => part.canReplay);
+  return {
+    canReplay,
+    rawBytes,
+    options: { ...request.options, types },
+    open: () => chain(openers),
+  };
+}
+
+function startOfFile(): AsyncIterator<Piece> {
+  const pieces = [{ message: { file: null }, transfer: [] }].values();
+  return { next: () => Promise.resolve(pieces.next()) };
 }
 
 /** A matrix is read again as quickly as a copy of it would be. */
@@ -94,15 +158,19 @@ function tableBytes(view: View): number | undefined {
 
 /** Whether a source is one table in memory. */
 export function isSingleTable(source: unknown): source is Table {
-  if (Array.isArray(source) || (isRecord(source) && isArrowTable(source))) return true;
-  return typeof source !== 'function' && !isStream(source);
+  return readingRows(() => {
+    if (Array.isArray(source)) return !isFile(source[0]);
+    if (isRecord(source) && isArrowTable(source)) return true;
+    return typeof source !== 'function' && !isStream(source);
+  });
 }
 
-function refuseFile(source: unknown): void {
-  const isFile = [Blob, Response, URL, ArrayBuffer, Uint8Array].some(
-    (kind) => source instanceof kind,
-  );
-  if (isFile || typeof source === 'string') {
+function refuseUnwrapped(source: unknown): void {
+  const first: unknown = Array.isArray(source) ? source[0] : source;
+  // In an array, bytes are a row.
+  const isBytes = source instanceof ArrayBuffer || source instanceof Uint8Array;
+  const isPlace = [Blob, Response, URL].some((kind) => first instanceof kind);
+  if (isBytes || isPlace || typeof source === 'string') {
     throw invalidData(
       'A file, URL or text is not a source by itself. Wrap it in csv() or parquet().',
     );
@@ -116,33 +184,51 @@ function checkBatches(batches: unknown): Stream<unknown> {
   throw invalidData(`The source function must return batches, not ${show(batches)}.`);
 }
 
-/** With `features`, only the named columns are read. */
-function columnFilter(options: WorkerOptions): ColumnFilter {
-  const { features, ignore, types } = options;
-  if (!features) return undefined;
-  const typed = types.map(([name]) => name);
-  return new Set([...features, ...ignore, ...typed, ...roleColumns(options)]);
+function requestOf(options: WorkerOptions): Request {
+  const { purpose, features, ignore, types } = options;
+  const named: NamedKeys = [
+    ...ignore.map((name) => [name, 'ignore'] as const),
+    ...types.map(([name]) => [name, 'types'] as const),
+  ];
+  // A model may remember roles for columns that the options do not name.
+  const needsAll = !features || purpose === 'continue' || (options.keep as unknown) === true;
+  const wanted = needsAll
+    ? undefined
+    : new Set([...features, ...named.map(([name]) => name), ...roleColumns(options)]);
+  const hasModel = purpose === 'continue' || purpose === 'predict';
+  return { options, wanted, named: hasModel ? [] : named };
 }
 
-async function* tablePieces(view: View, wanted: ColumnFilter): AsyncGenerator<Piece> {
-  const maker = new PieceMaker(wanted);
+async function* tablePieces(view: View, { wanted, named }: Request): AsyncGenerator<Piece> {
+  const maker = new PieceMaker(wanted, named);
   yield* maker.add(view);
-  yield* maker.flush();
+  yield* maker.finish();
 }
 
-async function* streamPieces(items: Puller<unknown>, wanted: ColumnFilter): AsyncGenerator<Piece> {
-  const maker = new PieceMaker(wanted);
+async function* streamPieces(
+  items: Puller<unknown>,
+  { wanted, named }: Request,
+): AsyncGenerator<Piece> {
+  const maker = new PieceMaker(wanted, named);
   for (let batch = 0; ; batch++) {
     const { done, value } = await items.next();
     if (done) break;
-    if (value instanceof Uint8Array) {
-      throw invalidData('The source yields bytes, not rows. Wrap it in csv().');
-    }
-    const view = viewOf(isRowArray(value) ? [value] : value, batch, wanted);
+    const view = viewOf(
+      readingRows(() => tableOf(value)),
+      batch,
+      wanted,
+    );
     // Unlike `yield*`, this loop awaits nothing for the many rows that fill no piece.
     for (const piece of maker.add(view)) yield piece;
   }
-  yield* maker.flush();
+  yield* maker.finish();
+}
+
+function tableOf(item: unknown): unknown {
+  if (item instanceof Uint8Array) {
+    throw invalidData('The source yields bytes, not rows. Wrap it in csv().');
+  }
+  return isRowArray(item) ? [item] : item;
 }
 
 /** An array of cells is one row; an array of objects or arrays is a table. */

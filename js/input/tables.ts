@@ -1,4 +1,4 @@
-import { WasmboostError } from '../common/errors.js';
+import { callbackFailed, WasmboostError } from '../common/errors.js';
 import { anInteger, arrayOf, aString, check, isRecord, rule, shape } from '../common/options.js';
 import type { Rule, Rules } from '../common/options.js';
 
@@ -135,6 +135,21 @@ export function isArrayLike(value: unknown): value is ArrayLike<unknown> {
 /** The mark that our own kinds of table and source carry. It survives `postMessage`. */
 export function formatOf(value: unknown): unknown {
   return isRecord(value) ? value.format : undefined;
+}
+
+/** Whether this is what `csv()`, `parquet()` or another reader of files returned. */
+export function isFile(value: unknown): boolean {
+  if (!isRecord(value) || !(Symbol.asyncIterator in value)) return false;
+  return value.format === 'wasmboost.csv' || value.format === 'wasmboost.file';
+}
+
+/** Runs `read`, which touches the caller's rows and so may run getters and proxies of theirs. */
+export function readingRows<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (thrown) {
+    throw thrown instanceof WasmboostError ? thrown : callbackFailed('Reading a row', thrown);
+  }
 }
 
 export function invalidData(message: string): WasmboostError {

@@ -1,10 +1,18 @@
 // One shape for each family of table, checked once, so that packing need not ask again.
 
 import { isRecord, show } from '../common/options.js';
-import { isArrowTable, writeArrowColumn } from './arrow.js';
+import { declareArrowColumn, isArrowTable, writeArrowColumn } from './arrow.js';
 import type { ArrowColumn } from './arrow.js';
-import type { GridWriter } from './batch.js';
-import { formatOf, invalidData, isArrayLike, ROW_VALUE_NAMES } from './tables.js';
+import type { Batch, GridWriter } from './batch.js';
+import { hintsOf } from './hints.js';
+import {
+  formatOf,
+  invalidData,
+  isArrayLike,
+  isFile,
+  readingRows,
+  ROW_VALUE_NAMES,
+} from './tables.js';
 import type { ArrowTable, Matrix, RowValues, SparseMatrix } from './tables.js';
 
 interface Shared {
@@ -23,6 +31,7 @@ export interface RecordsView extends Shared {
 export interface FixedView extends Shared {
   form: 'columns' | 'matrix';
   names?: readonly string[];
+  hints?: Batch['hints'];
   columns: number;
   matrix?: Matrix | SparseMatrix;
   /** Writes the rows `start` up to `end` from the writer's row `row`. Sparse tables have none. */
@@ -36,6 +45,16 @@ export type ColumnFilter = ReadonlySet<string> | undefined;
 
 /** Checks a table. A lone row object counts as a table of one row. */
 export function viewOf(table: unknown, batch: number, wanted: ColumnFilter): View {
+  return readingRows(() => anyView(table, batch, wanted));
+}
+
+function anyView(table: unknown, batch: number, wanted: ColumnFilter): View {
+  if (isFile(Array.isArray(table) ? table[0] : table)) {
+    throw invalidData(
+      `${tableName(batch)} is a file, not rows in memory. Give train() or predict() the file ` +
+        'itself, or an array of files.',
+    );
+  }
   if (Array.isArray(table)) {
     return isArrayLike(table[0]) ? rowArraysView(table, batch) : recordsView(table, batch);
   }
@@ -140,11 +159,14 @@ function arrowView(table: ArrowTable, batch: number, wanted: ColumnFilter): Fixe
       writeArrowColumn(writer, [row, column], source, [start, end]);
     });
   };
-  const rows = table.numRows;
-  return { form: 'columns', rows, batch, rowValues: {}, names, columns: names.length, write };
+  const { metadata } = table.schema as { metadata?: ReadonlyMap<string, string> | null };
+  const declared = sources.map(({ type }, column) => declareArrowColumn(names[column] ?? '', type));
+  const hints = hintsOf(declared, metadata?.get('pandas'));
+  const [rows, columns] = [table.numRows, names.length];
+  return { form: 'columns', rows, batch, rowValues: {}, names, hints, columns, write };
 }
 
-/** If one is absent, the error that follows should be able to list what there is. */
+/** If one is absent, Rust needs them all: to find it under another spelling, or to list them. */
 export function wantedOrAll(names: string[], wanted: ColumnFilter): string[] {
   const chosen = names.filter((name) => wanted?.has(name));
   return chosen.length === wanted?.size ? chosen : names;
