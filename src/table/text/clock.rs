@@ -17,7 +17,8 @@ pub struct Clock<'a> {
 
 impl<'a> Clock<'a> {
     pub fn scan(text: &mut Scanner<'a>) -> Option<Self> {
-        let is_pm = text.attempt(is_afternoon);
+        // Chinese, Japanese and Korean put the word first.
+        let is_pm = if text.0.is_ascii() { None } else { text.attempt(is_afternoon) };
         text.skip_spaces();
         let hours = text.number(1, 6)?;
         let minutes = text.attempt(|it| Some((it.one_of(&[':', '.', 'h'])?, it.number(2, 2)?)));
@@ -61,8 +62,9 @@ fn fraction<'a>(text: &mut Scanner<'a>) -> &'a str {
 fn is_afternoon(text: &mut Scanner) -> Option<bool> {
     const WORDS: [[&str; 4]; 2] = [["am", "午前", "上午", "오전"], ["pm", "午後", "下午", "오후"]];
 
+    text.skip_spaces();
     // Nearly every call ends here.
-    if !text.0.trim_start().starts_with(|it: char| "aApP".contains(it) || !it.is_ascii()) {
+    if !text.0.starts_with(|it: char| "aApP".contains(it) || !it.is_ascii()) {
         return None;
     }
     let dotted = |text: &mut Scanner, letter| {

@@ -109,6 +109,21 @@ impl Number {
 
 impl Stamp {
     fn read(text: &str) -> Option<Self> {
+        Self::read_iso(text).or_else(|| Self::read_any(text))
+    }
+
+    /// Most dates start as `2024-01-31`, and need no search for their form.
+    fn read_iso(text: &str) -> Option<Self> {
+        let [_, _, _, _, b'-', _, _, b'-', ..] = text.as_bytes() else { return None };
+        let text = &mut Scanner(text);
+        let year = text.number(4, 4).filter(|_| text.eat('-'))?;
+        let month = text.number(2, 2).filter(|_| text.eat('-'))?;
+        let day = Day::Certain(date(year, month, text.number(2, 2)?)?);
+        let time = if text.is_done() { 0 } else { scan_time(text)? };
+        text.is_done().then_some(Self { day, time })
+    }
+
+    fn read_any(text: &str) -> Option<Self> {
         let text = narrow_with_digits(text)?;
         let whole = |mut text: Scanner| Self::scan(&mut text).filter(|_| text.is_done());
         let mut text = Scanner(&text);
@@ -146,9 +161,13 @@ impl Stamp {
             _ => Day::Certain(named(first, second, second_gap, last)?),
         };
         // What closes `2024年1月31日`, `2024. 1. 31.` and `31 января 2024 г.`
-        if text.one_of(&['日', '일']).is_none() && (text.eat_word(&["г", "r"]) || gap == Some('.'))
-        {
-            text.eat('.');
+        match (gap, second) {
+            (Some('年'), _) => _ = text.one_of(&['日', '일']),
+            (Some('.'), _) | (_, Word(_)) => {
+                text.eat_word(&["г", "r"]);
+                text.eat('.');
+            }
+            _ => {}
         }
         Some(Self { day, time: if text.is_done() { 0 } else { scan_time(text)? } })
     }
@@ -268,17 +287,18 @@ fn scan_time(text: &mut Scanner) -> Option<i64> {
 }
 
 fn scan_part<'a>(text: &mut Scanner<'a>) -> Option<Part<'a>> {
-    let digits = text.digits();
-    let part = if digits.is_empty() {
+    let before = text.0.len();
+    let part = if text.0.as_bytes().first()?.is_ascii_digit() {
+        Part::Digits(Number { value: text.number(1, 4)?, digits: before - text.0.len() })
+    } else {
         let word = Some(text.word()).filter(|word| !word.is_empty())?;
         // French Excel writes `janv.-20`.
         text.0 = text.0.strip_prefix('.').filter(|it| it.starts_with('-')).unwrap_or(text.0);
         Part::Word(word)
-    } else {
-        let value = digits.parse().ok().filter(|_| digits.len() <= 4)?;
-        Part::Digits(Number { value, digits: digits.len() })
     };
-    if text.0.trim_start().starts_with(char::is_alphabetic) {
+    let mut ahead = *text;
+    ahead.skip_spaces();
+    if ahead.0.starts_with(|next: char| next.is_ascii_alphabetic() || next == 'º') {
         text.eat_word(&["st", "nd", "rd", "th", "er", "º"]);
         text.eat_word(&["of", "de", "del"]);
     }

@@ -89,15 +89,20 @@ struct Affixed<'a> {
 
 /// Takes off at most one sign and one unit, in whichever order and on whichever side they are.
 fn strip_affixes(text: &str) -> Option<Affixed<'_>> {
-    let may_be_number = |byte: u8| matches!(byte, b'0'..=b'9' | b'f' | b'F');
-    // Without a digit or the f of `inf`, there is only `∞`.
-    if text.len() > MAX_LENGTH || !(text.bytes().any(may_be_number) || text.contains('∞')) {
+    let is_infinity = || {
+        text.as_bytes().windows(3).any(|it| it.eq_ignore_ascii_case(b"inf") || it == "∞".as_bytes())
+    };
+    if text.len() > MAX_LENGTH || !(text.bytes().any(|it| it.is_ascii_digit()) || is_infinity()) {
         return None;
     }
     let mut number = Affixed { digits: text, is_negative: false, unit: None, is_american: false };
     let (mut signs, mut units) = (0, 0);
     while signs <= 1 && units <= 1 {
         let text = number.digits;
+        let is_digit = |end: Option<&u8>| end.is_some_and(u8::is_ascii_digit);
+        if is_digit(text.as_bytes().first()) && is_digit(text.as_bytes().last()) {
+            return Some(number);
+        }
         let bracketed = || text.strip_prefix('(')?.strip_suffix(')');
         let minus = || text.strip_prefix(MINUS_SIGNS).or_else(|| text.strip_suffix('-'));
         let rest = if let Some(rest) = strip_dash_for_cents(text) {

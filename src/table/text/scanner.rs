@@ -18,24 +18,31 @@ impl<'a> Scanner<'a> {
         read(&mut ahead).inspect(|_| *self = ahead)
     }
 
-    pub fn take(&mut self, accepts: fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.0.split_at(self.0.find(|c| !accepts(c)).unwrap_or(self.0.len()));
+    pub fn take(&mut self, accepts: impl Fn(char) -> bool) -> &'a str {
+        self.take_bytes(self.0.find(|char| !accepts(char)).unwrap_or(self.0.len()))
+    }
+
+    fn take_bytes(&mut self, length: usize) -> &'a str {
+        let (taken, rest) = self.0.split_at(length);
         self.0 = rest;
         taken
     }
 
     pub fn skip_spaces(&mut self) {
-        self.0 = self.0.trim_start();
+        if !self.0.as_bytes().first().is_none_or(u8::is_ascii_graphic) {
+            self.0 = self.0.trim_start();
+        }
     }
 
     pub fn digits(&mut self) -> &'a str {
-        self.take(|char| char.is_ascii_digit())
+        self.take_bytes(self.0.bytes().take_while(u8::is_ascii_digit).count())
     }
 
-    /// A whole number of `least` to `most` digits.
+    /// A whole number of `least` to `most` digits, which is at most nine.
     pub fn number(&mut self, least: usize, most: usize) -> Option<u32> {
         let digits = self.digits();
-        digits.parse().ok().filter(|_| (least..=most).contains(&digits.len()))
+        let value = || digits.bytes().fold(0, |sum, digit| 10 * sum + u32::from(digit - b'0'));
+        (least..=most).contains(&digits.len()).then(value)
     }
 
     /// The letters after any spaces.

@@ -23,7 +23,8 @@ const UNITS: [(f64, &[&str]); 6] = [
 pub fn read_time(text: &str) -> Option<f64> {
     // One letter says too little: `5m` may be metres or millions, `1990s` a decade, `3D` a film.
     let amount = text.strip_suffix(|last: char| last.is_alphabetic() && last != 'h');
-    read_known_time(text).filter(|_| amount.is_none_or(|it| it.contains(char::is_alphabetic)))
+    let is_bare = |amount: &str| !amount.contains(|it: char| it.is_alphabetic() || it == ':');
+    read_known_time(text).filter(|_| !amount.is_some_and(is_bare))
 }
 
 /// As [`read_time`], for a column that is known to hold times, where `45m` is minutes.

@@ -41,6 +41,9 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
 
 /// Appends decomposed text in lower case, such that its capitals would give the same.
 pub fn push_folded(folded: &mut String, text: &str) {
+    if text.is_ascii() {
+        return folded.extend(text.bytes().map(|byte| char::from(byte.to_ascii_lowercase())));
+    }
     for char in text.chars().flat_map(char::to_lowercase) {
         match char {
             'ß' => folded.push_str("ss"),

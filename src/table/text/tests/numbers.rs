@@ -1,11 +1,4 @@
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
 use super::*;
-
-fn both(readings: Readings) -> (Option<f64>, Option<f64>) {
-    (readings.american, readings.european)
-}
 
 #[test]
 fn reads_numbers_as_people_write_them() {
@@ -31,6 +24,25 @@ fn reads_numbers_as_people_write_them() {
         ("3-", -3.0),
         ("12.3 %", 0.123),
         ("-Infinity", f64::NEG_INFINITY),
+        ("∞", f64::INFINITY),
+        ("－１２．５", -12.5),
+        ("５０％", 0.5),
+        ("￥１２００", 1200.0),
+        ("1200円", 1200.0),
+        ("R$ 5", 5.0),
+        ("-R$ 1.234,50", -1234.5),
+        ("US$5", 5.0),
+        ("5 zł", 5.0),
+        ("CHF 1'200.50", 1200.5),
+        ("12 EUR", 12.0),
+        ("EUR -12", -12.0),
+        ("USD.50", 0.5),
+        ("Rs.500", 500.0),
+        ("1 200 kr.", 1200.0),
+        ("5,-", 5.0),
+        ("kr 1.200,-", 1200.0),
+        ("-5,- €", -5.0),
+        ("Fr. 5.–", 5.0),
     ];
     for (text, value) in cases {
         assert_eq!(read_number(text).by(None), Some(value), "{text}");
@@ -42,8 +54,31 @@ fn reads_numbers_as_people_write_them() {
 #[test]
 fn refuses_what_only_resembles_a_number() {
     let texts = [
-        "", "-", "$", ".", ",", "--1", "$5%", "1,23,4", "1.2.3", "1 2", "0x10", "1e", "nan", "5kg",
-        "1_000", "1,2.3",
+        "",
+        "-",
+        "$",
+        ".",
+        ",",
+        "--1",
+        "$5%",
+        "1,23,4",
+        "1.2.3",
+        "1 2",
+        "0x10",
+        "1e",
+        "nan",
+        "5kg",
+        "1_000",
+        "1,2.3",
+        "=\"12\"",
+        "EUR",
+        "kr.",
+        "ABC 123",
+        "R5",
+        "5 EUR USD",
+        "EUROPE 5",
+        ",-",
+        "5 ft",
     ];
     for text in texts {
         assert!(!read_number(text).exist(), "{text}");
@@ -51,39 +86,29 @@ fn refuses_what_only_resembles_a_number() {
 }
 
 #[test]
-fn reads_dates_in_utc() {
-    const DAY: f64 = 1_706_659_200_000.0;
-    const HOUR: f64 = 3_600_000.0;
-    let cases = [
-        ("2024-01-31", DAY),
-        ("2024/1/31", DAY),
-        ("31.01.2024", DAY),
-        ("1/31/24", DAY),
-        ("31-Jan-24", DAY),
-        ("Jan 31 2024", DAY),
-        ("Wednesday, January 31st, 2024", DAY),
-        ("2024-01-31T09:30:00.250Z", DAY + 9.5 * HOUR + 250.0),
-        ("2024-01-31 09:30+05:30", DAY + 4.0 * HOUR),
-        ("2024-01-31 09:00:00-0100", DAY + 10.0 * HOUR),
-        ("1/31/2024 12:30 AM", DAY + 0.5 * HOUR),
-        ("1/31/2024, 1:00:00 pm", DAY + 13.0 * HOUR),
-        ("Wed, 31 Jan 2024 02:00:00 GMT", DAY + 2.0 * HOUR),
-        ("1969-12-31", -24.0 * HOUR),
-        ("2000-02-29", 951_782_400_000.0),
-        ("0001-01-01", -62_135_596_800_000.0),
-    ];
+fn a_unit_may_be_a_name() {
+    let cases = [("12 EUR", "EUR"), ("-R$ 5", "R$"), ("5 kr.", "kr"), ("￥5", "¥"), ("(5%)", "%")];
+    for (text, unit) in cases {
+        assert_eq!(unit_name(text), Some(unit), "{text}");
+    }
+    assert_eq!(unit_name("1,5"), None);
+}
+
+#[test]
+fn reads_bounds() {
+    let cases = [("<0.5", 0.5), ("> 100", 100.0), ("≤2", 2.0), (">=3", 3.0), ("＜０,５", 0.5)];
     for (text, value) in cases {
-        assert_eq!(read_date(text).by(None), Some(value), "{text}");
+        assert_eq!(read_bound(text).by(None), Some(value), "{text}");
     }
-    assert_eq!(
-        both(read_date("01/02/2024")),
-        (Some(DAY - 29.0 * 24.0 * HOUR), Some(DAY + 24.0 * HOUR))
-    );
-    for text in
-        ["1900-02-29", "2024-13-01", "1.2.10", "1 2 2024", "2024-01-31 25:00", "2024-01-31x", "May"]
-    {
-        assert!(!read_date(text).exist(), "{text}");
+    for text in ["5", "<", "<=50K", "<NA>", "<<5", "<5>", "=5"] {
+        assert!(!read_bound(text).exist(), "{text}");
     }
+}
+
+#[test]
+fn a_code_has_a_leading_zero() {
+    assert!(has_leading_zero("007") && has_leading_zero("００７"));
+    assert!(!has_leading_zero("0") && !has_leading_zero("0.5") && !has_leading_zero("70"));
 }
 
 #[test]
@@ -99,11 +124,11 @@ fn a_column_without_votes_follows_a_table_that_agrees() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2_000, ..Default::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn the_tight_paths_agree_with_the_general_one(
-        text in "-?[0-9]{1,12}([.,][0-9]{0,12})?([eE][-+]?[0-9]{1,3})?",
+        text in "-?[0-9]{1,22}([.,][0-9]{0,22})?([eE][-+]?[0-9]{0,5})?",
     ) {
         let readings = number::read_any_number(&text);
         prop_assert_eq!(read_number(&text), readings);
