@@ -1,15 +1,18 @@
-// Usage: node scripts/build.mjs [--quick] [--names] [threads|single|predict ...]
+// Usage: node scripts/build.mjs [--quick] [--names] [--demo] [threads|single|predict ...]
 //
 // --quick  builds in seconds: little optimisation, no wasm-opt, no type declarations
 // --names  keeps function names in the wasm, for a profiler, and leaves wasm-opt out
+// --demo   also builds the demo into www/dist, for any static host
 import { parseArgs } from 'node:util';
+import { buildDemo } from './lib/demo.mjs';
 import { buildPackage } from './lib/package.mjs';
 import { main, StepError } from './lib/system.mjs';
 import { VARIANT_NAMES } from './lib/wasm.mjs';
 
 await main(async () => {
+  if (process.env.WASMBOOST_SKIP_BUILD) return;
   const { values, positionals } = parseArgs({
-    options: { quick: { type: 'boolean' }, names: { type: 'boolean' } },
+    options: { quick: { type: 'boolean' }, names: { type: 'boolean' }, demo: { type: 'boolean' } },
     allowPositionals: true,
   });
   const variants = positionals.map((name) => {
@@ -17,5 +20,6 @@ await main(async () => {
     if (variant) return variant;
     throw new StepError(`There is no "${name}" build. Choose from ${VARIANT_NAMES.join(', ')}.`);
   });
-  await buildPackage({ ...values, variants: variants.length > 0 ? variants : VARIANT_NAMES });
+  const build = values.demo ? buildDemo : buildPackage;
+  await build({ ...values, variants: variants.length > 0 ? variants : VARIANT_NAMES });
 });

@@ -10,9 +10,10 @@ import { buildDemo } from './lib/demo.mjs';
 import { ensureDependencies } from './lib/npm.mjs';
 import { buildPackage } from './lib/package.mjs';
 import { ensurePython } from './lib/python.mjs';
-import { ensureRust, ensureWasmBindgen, ensureWasmPack } from './lib/rust.mjs';
+import { ensureRust } from './lib/rust.mjs';
 import { runSteps } from './lib/steps.mjs';
 import { main, root, run, StepError } from './lib/system.mjs';
+import { ensureTestRunner, ensureTool } from './lib/tools.mjs';
 import { cargoSettings } from './lib/wasm.mjs';
 
 /** A test file that hangs fails after this long. */
@@ -44,10 +45,10 @@ async function writeCapabilities() {
 }
 
 async function testWasm() {
-  ensureDependencies();
+  await ensureDependencies();
   ensureRust();
-  ensureWasmBindgen();
-  ensureWasmPack();
+  ensureTestRunner();
+  const wasmPack = ensureTool('wasm-pack');
   const { args, env } = cargoSettings('threads');
   env.WASM_BINDGEN_TEST_WEBDRIVER_JSON = await writeCapabilities();
   env.WASM_BINDGEN_TEST_TIMEOUT = '180';
@@ -57,11 +58,11 @@ async function testWasm() {
       name === 'firefox' ? ['--firefox', '--geckodriver'] : ['--chrome', '--chromedriver'];
     test.push(...flags, await ensureDriver(name));
   }
-  run('wasm-pack', [...test, '.', '--test=wasm', ...args], { env, stdio: 'inherit' });
+  run(wasmPack, [...test, '.', '--test=wasm', ...args], { env, stdio: 'inherit' });
   // Node reuses this build. wasm-bindgen-rayon's script listens on `self` as soon as it is imported.
   env.NODE_OPTIONS = '--import=data:text/javascript,globalThis.self=new(EventTarget)';
   const inNode = ['test', '--node', '--mode=no-install', '.', '--test=wasm_node', ...args];
-  run('wasm-pack', inNode, { env, stdio: 'inherit' });
+  run(wasmPack, inNode, { env, stdio: 'inherit' });
 }
 
 /**
@@ -105,7 +106,7 @@ const suites = {
   models: () => testPackage('models', ensureBrowsers),
   browser: () => testPackage('browser', ensureBrowsers),
   package: () => testPackage('package', ensureBrowsers),
-  demo: () => testPackage('demo', () => ensureBrowsers().then(buildDemo)),
+  demo: () => testPackage('demo', () => ensureBrowsers().then(() => buildDemo(values))),
 };
 
 await main(() => runSteps(suites, positionals));

@@ -1,4 +1,4 @@
-import type { Asset } from '../common/assets.js';
+import type { Asset, WasmAsset } from '../common/assets.js';
 
 /** The files that the engine loads. They sit beside the bundle. */
 export const assets = {
@@ -7,11 +7,13 @@ export const assets = {
     inline: () => import('#inline/worker'),
   },
   threads: {
+    name: 'threads',
     url: () => new URL('./wasmboost-threads.wasm', import.meta.url),
     inline: () => import('#inline/threads'),
   },
   single: {
+    name: 'single',
     url: () => new URL('./wasmboost-single.wasm', import.meta.url),
     inline: () => import('#inline/single'),
   },
-} satisfies Record<string, Asset>;
+} satisfies Record<string, Asset | WasmAsset>;

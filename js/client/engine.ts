@@ -23,7 +23,6 @@ type Link = Channel<CallerMethods, WorkerMethods>;
 
 export interface Started {
   info: { threads: number; build: Build; reason?: string };
-  module: WebAssembly.Module;
 }
 
 /** What the engine needs from a call that is under way. */
@@ -53,9 +52,10 @@ export class Engine {
     this.#launcher = new Launcher(settings.workerUrl);
     this.#folders = isNode() ? nodeFolders(settings.directory) : undefined;
     this.started = this.#start().catch(async (error: unknown) => {
-      const named = error instanceof WasmboostError && error.code === 'LOAD_FAILED';
       const text = `The engine could not start: ${messageOf(error)}`;
-      await this.end(named ? error : new WasmboostError('LOAD_FAILED', text, { cause: error }));
+      await this.end(
+        isLoadFailure(error) ? error : new WasmboostError('LOAD_FAILED', text, { cause: error }),
+      );
       throw this.ended as WasmboostError;
     });
     // Every request awaits it; an engine that ends unused has nobody to tell.
@@ -101,22 +101,28 @@ export class Engine {
   };
 
   async #start(): Promise<Started> {
-    let reason = whyNoThreads(this.settings);
-    if (reason === undefined) {
-      try {
-        return await this.#startBuild('threads', this.settings.threads ?? defaultThreads());
-      } catch (error) {
-        if (this.ended || !this.#launcher.hasLaunched) throw error;
-        reason = `The threads could not start: ${messageOf(error)}`;
-        for (const link of this.#links.splice(0)) link.close(new Error(reason));
-        await this.#launcher.terminateAll();
-      }
+    const reason = whyNoThreads(this.settings);
+    if (reason !== undefined) return this.#startBuild('single', 1, reason);
+    try {
+      return await this.#startBuild('threads', this.settings.threads ?? defaultThreads());
+    } catch (error) {
+      if (this.ended || !this.#launcher.hasLaunched) throw error;
+      // A wrong address is for the developer to mend, and one thread would hide it.
+      if (isLoadFailure(error) && wasmUrlOf(this.settings, 'threads') !== undefined) throw error;
+      return this.#fallBack(`The threads could not start: ${messageOf(error)}`);
     }
-    const { info, module } = await this.#startBuild('single', 1);
-    return { info: { ...info, reason }, module };
   }
 
-  async #startBuild(build: Build, threads: number): Promise<Started> {
+  async #fallBack(reason: string): Promise<Started> {
+    for (const link of this.#links.splice(0)) link.close(new Error(reason));
+    await this.#launcher.terminateAll();
+    return this.#startBuild('single', 1, reason).catch((cause: unknown) => {
+      const text = `${reason}\nNor could the single build: ${messageOf(cause)}`;
+      throw new WasmboostError('LOAD_FAILED', text, { cause });
+    });
+  }
+
+  async #startBuild(build: Build, threads: number, reason?: string): Promise<Started> {
     const compiled = compileWasm(assets[build], wasmUrlOf(this.settings, build));
     compiled.catch(() => {});
     const failed = new Promise<never>((_, reject) => {
@@ -140,7 +146,7 @@ export class Engine {
     await withDeadline(Promise.race([ready, failed]), POOL_START_SECONDS, silent);
     this.#onFailure = (reason) => void this.#crash(reason);
     this.#main = main;
-    return { info: { build, threads }, module };
+    return { info: { build, threads, ...(reason && { reason }) } };
   }
 
   async #launch(): Promise<{ thread: Thread; link: Link }> {
@@ -162,6 +168,10 @@ export class Engine {
       ),
     );
   }
+}
+
+function isLoadFailure(error: unknown): error is WasmboostError {
+  return error instanceof WasmboostError && error.code === 'LOAD_FAILED';
 }
 
 function whyNoThreads(settings: Configuration): string | undefined {

@@ -1,5 +1,5 @@
 import { WasmboostError, messageOf } from '../common/errors.js';
-import { fetchOk, readInline } from '../common/assets.js';
+import { type Asset, addressOf, fetchOk, readInline } from '../common/assets.js';
 import { withDeadline } from '../common/deadline.js';
 import { isNode } from '../common/node.js';
 import { assets } from './assets.js';
@@ -18,7 +18,10 @@ export class Launcher {
   #closed = false;
   readonly #blobUrls: string[] = [];
 
-  constructor(private readonly workerUrl: URL | string | undefined) {}
+  constructor(
+    private readonly workerUrl: URL | string | undefined,
+    private readonly asset: Asset = assets.worker,
+  ) {}
 
   get hasLaunched(): boolean {
     return this.#script !== undefined;
@@ -27,8 +30,8 @@ export class Launcher {
   /** Resolves once the worker has run its script. The first call must end before others begin. */
   async launch(): Promise<Thread> {
     if (this.#script) return this.#start(this.#script, LATER_START_SECONDS);
-    const failures = new Set<string>();
-    for (const candidate of this.#candidates()) {
+    const failures: string[] = [];
+    for (const [place, candidate] of this.#candidates()) {
       if (this.#closed) break;
       try {
         const script = await withDeadline(candidate(), FIRST_START_SECONDS, tooSlow);
@@ -36,12 +39,12 @@ export class Launcher {
         this.#script = script;
         return thread;
       } catch (error) {
-        failures.add(messageOf(error));
+        failures.push(`from ${place}: ${messageOf(error)}`);
       }
     }
     throw new WasmboostError(
       'LOAD_FAILED',
-      `Could not start a worker: ${[...failures].join('; ')}. Serve wasmboost/worker.js from the ` +
+      `Could not start a worker ${failures.join('; nor ')}. Serve wasmboost/worker.js from the ` +
         `page's origin and pass its address to configure({ workerUrl }), or allow blob: in the ` +
         `Content-Security-Policy's worker-src.`,
     );
@@ -61,16 +64,21 @@ export class Launcher {
     await this.terminateAll();
   }
 
-  #candidates(): (() => Promise<Script>)[] {
+  /** Each form of the script, after the name that an error gives it. */
+  #candidates(): [string, () => Promise<Script>][] {
+    const { workerUrl, asset } = this;
     const real = async (): Promise<Script> => {
-      const url = this.workerUrl ?? assets.worker.url();
+      const url = workerUrl ?? asset.url();
       // Browsers refuse a worker from another origin, such as a CDN, but run a copy of it.
       if (isNode() || isSameOrigin(url)) return { url };
       return this.#fromSource(await (await fetchOk(url)).text());
     };
-    const inline = async () =>
-      this.#fromSource(new TextDecoder().decode(await readInline(assets.worker)));
-    return this.workerUrl === undefined ? [real, inline] : [real];
+    if (workerUrl !== undefined) return [[String(workerUrl), real]];
+    const inline = async () => this.#fromSource(new TextDecoder().decode(await readInline(asset)));
+    return [
+      [addressOf(asset), real],
+      ['its inline copy', inline],
+    ];
   }
 
   #fromSource(source: string): Script {

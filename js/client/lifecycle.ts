@@ -16,6 +16,11 @@ export function configuredWasm(build: keyof WasmUrls): URL | string | undefined 
   return wasmUrlOf(settings, build);
 }
 
+/** The address that `configure` gave for the worker's script, if it gave one. */
+export function configuredWorker(): URL | string | undefined {
+  return settings.workerUrl;
+}
+
 /** Changes the settings that `options` name, and ends an engine that was started with others. */
 export function reconfigure(options: Configuration): void {
   const changed = { ...settings, ...options };

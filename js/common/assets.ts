@@ -9,47 +9,69 @@ export interface Asset {
   inline(): Promise<{ default: string }>;
 }
 
+/** One of the WebAssembly builds. */
+export interface WasmAsset extends Asset {
+  name: string;
+}
+
 /** WebAssembly that the caller supplies: compiled, as bytes, or by its address. */
 export type WasmInput = WebAssembly.Module | BufferSource | URL | string;
 
+/** Enough of an address to recognise it. A `data:` URL holds the whole file. */
+const LONGEST_ADDRESS = 500;
+
 /** Compiles `given`, or else the package's own file, or else its inline copy. */
-export async function compileWasm(asset: Asset, given?: WasmInput): Promise<WebAssembly.Module> {
-  try {
-    if (given !== undefined) return await compile(given);
+export async function compileWasm(
+  build: WasmAsset,
+  given?: WasmInput,
+): Promise<WebAssembly.Module> {
+  const candidates: [string, () => WasmInput | Promise<WasmInput>][] =
+    given === undefined
+      ? [
+          [addressOf(build), () => build.url()],
+          ['its inline copy', () => readInline(build)],
+        ]
+      : [[isAddress(given) ? String(given) : 'what was passed', () => given]];
+  const failures: string[] = [];
+  const causes: unknown[] = [];
+  for (const [place, input] of candidates) {
     try {
-      return await compile(asset.url());
-    } catch {
-      return await compile(await readInline(asset));
+      const module = await compile(await input());
+      checkLabel(module, build.name);
+      return module;
+    } catch (cause) {
+      failures.push(`from ${place.slice(0, LONGEST_ADDRESS)}: ${messageOf(cause)}`);
+      causes.push(cause);
     }
-  } catch (cause) {
-    const from = typeof given === 'string' || given instanceof URL ? ` from ${String(given)}` : '';
-    throw new WasmboostError(
-      'LOAD_FAILED',
-      `Could not load the WebAssembly${from}: ${messageOf(cause)}. It needs SIMD, and a ` +
-        `Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src.`,
-      { cause },
-    );
   }
+  throw new WasmboostError(
+    'LOAD_FAILED',
+    `Could not load wasmboost-${build.name}.wasm ${failures.join('; nor ')}.`,
+    { cause: causes.length > 1 ? new AggregateError(causes) : causes[0] },
+  );
 }
 
-/**
- * Compiles a build that runs on this thread, and hands it to its glue's `init`. The name of an
- * export tells it from any other file.
- */
+/** Compiles a build that runs on this thread, and hands it to its glue's `init`. */
 export async function startBuild(
-  build: Asset & { name: string; exports: string },
+  build: WasmAsset,
   init: (options: { module_or_path: WebAssembly.Module }) => Promise<unknown>,
   given?: WasmInput,
 ): Promise<void> {
   const module = await compileWasm(build, given);
   try {
-    if (!WebAssembly.Module.exports(module).some(({ name }) => name === build.exports)) {
-      throw new Error(`it is not the wasmboost-${build.name}.wasm of this release`);
-    }
     await init({ module_or_path: module });
   } catch (cause) {
     const message = `Could not start the WebAssembly: ${messageOf(cause)}.`;
     throw new WasmboostError('LOAD_FAILED', message, { cause });
+  }
+}
+
+/** Where the package looks for one of its files, for an error message. */
+export function addressOf(asset: Asset): string {
+  try {
+    return String(asset.url());
+  } catch {
+    return 'beside the bundle';
   }
 }
 
@@ -63,23 +85,54 @@ export async function readInline(asset: Asset): Promise<ArrayBuffer> {
 
 /** Fetches a URL, and refuses an error page. */
 export async function fetchOk(url: URL | string): Promise<Response> {
-  const response = await fetch(url);
+  const response = await fetch(url).catch((error: Error) => {
+    // Node says only "fetch failed", and keeps the reason in the cause.
+    throw error.cause ? new Error(messageOf(error.cause), { cause: error }) : error;
+  });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   return response;
 }
 
+function isAddress(input: WasmInput): input is URL | string {
+  return typeof input === 'string' || input instanceof URL;
+}
+
 async function compile(input: WasmInput): Promise<WebAssembly.Module> {
   if (input instanceof WebAssembly.Module) return input;
-  if (typeof input !== 'string' && !(input instanceof URL)) {
-    return WebAssembly.compile(input as BufferSource);
-  }
+  if (!isAddress(input)) return compileBytes(input as BufferSource);
   if (isNode() && !/^(https?|data):/.test(String(input))) {
     const file = String(input).startsWith('file:') ? new URL(input) : input;
-    return WebAssembly.compile(await nodeModule('node:fs/promises').readFile(file));
+    return compileBytes(await nodeModule('node:fs/promises').readFile(file));
   }
   const response = await fetchOk(input);
   // Streaming lets the browser cache the compiled code, but it insists on this type.
   return response.headers.get('Content-Type') === 'application/wasm'
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
+    ? WebAssembly.compileStreaming(response).catch(explainRefusal)
+    : compileBytes(await response.arrayBuffer());
+}
+
+async function compileBytes(bytes: BufferSource): Promise<WebAssembly.Module> {
+  const view = ArrayBuffer.isView(bytes) ? bytes : new Uint8Array(bytes);
+  const head = new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice(0, 64);
+  const text = new TextDecoder().decode(head);
+  // The host of a single-page app answers any unknown address with its page.
+  if (/^\s*</.test(text)) throw new Error('it is an HTML page, not WebAssembly');
+  if (!text.startsWith('\0asm')) throw new Error('it is not WebAssembly');
+  return WebAssembly.compile(bytes).catch(explainRefusal);
+}
+
+function explainRefusal(cause: unknown): never {
+  throw new Error(
+    `${messageOf(cause)} (the file must be whole, the browser must have SIMD, and a ` +
+      `Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src)`,
+    { cause },
+  );
+}
+
+/** scripts/lib/bundle.mjs labels each build, since the glue fits only the file made with it. */
+function checkLabel(module: WebAssembly.Module, wanted: string): void {
+  const [label] = WebAssembly.Module.customSections(module, 'wasmboost');
+  const [name, id] = new TextDecoder().decode(label).split(' ');
+  if (id !== BUILD_ID) throw new Error('it does not belong to this release of wasmboost');
+  if (name !== wanted) throw new Error(`it is the ${name} build`);
 }

@@ -1,8 +1,8 @@
 // Finds or installs the test browsers and their drivers: those that are there, else Debian's
 // packages when we are root, else Puppeteer's downloads.
 import { join } from 'node:path';
-import { cargoInstall } from './rust.mjs';
-import { ask, attempt, cache, isProgram, isRoot, progress, StepError, which } from './system.mjs';
+import { ask, cache, isProgram, isRoot, progress, run, StepError, which } from './system.mjs';
+import { ensureTool } from './tools.mjs';
 
 /** @typedef {'chromium' | 'firefox'} BrowserName */
 
@@ -53,8 +53,15 @@ function installFromDebian(...packages) {
   if (!isRoot || !which('apt-get')) return;
   progress(`Installing ${packages.join(', ')} with apt-get`);
   const options = { env: { DEBIAN_FRONTEND: 'noninteractive' } };
-  attempt('apt-get', ['update', '-qq'], options);
-  attempt('apt-get', ['install', '-qq', '-y', '--no-install-recommends', ...packages], options);
+  const install = ['install', '-qq', '-y', '--no-install-recommends', ...packages];
+  // The install may work without the update, and the caller has other sources if it does not.
+  for (const args of [['update', '-qq'], install]) {
+    try {
+      run('apt-get', args, options);
+    } catch (error) {
+      console.error(/** @type {Error} */ (error).message);
+    }
+  }
 }
 
 /**
@@ -96,12 +103,7 @@ export async function ensureBrowser(name) {
  * @param {BrowserName} name
  */
 export async function ensureDriver(name) {
-  if (name === 'firefox') {
-    if (!which('geckodriver')) {
-      cargoInstall({ crate: 'geckodriver', program: 'geckodriver', version: '0.36.0' });
-    }
-    return which('geckodriver') ?? 'geckodriver';
-  }
+  if (name === 'firefox') return ensureTool('geckodriver');
   if (!which('chromedriver')) installFromDebian('chromium-driver');
   const found = which('chromedriver');
   if (found) return found;

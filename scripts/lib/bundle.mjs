@@ -1,10 +1,11 @@
 // Bundles js/ and the wasm builds into dist/. docs/contributing.md describes the result.
-import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { thirdPartyLicenses } from './licenses.mjs';
 import { packageCommand, readJson } from './npm.mjs';
+import { fingerprint } from './stamp.mjs';
 import { root, run, StepError } from './system.mjs';
 import { outputFolder, VARIANT_NAMES } from './wasm.mjs';
 
@@ -15,7 +16,13 @@ const dist = join(root, 'dist');
 const ENTRIES = Object.values(readJson(join(root, 'package.json')).exports)
   .filter((target) => typeof target === 'object')
   .map((target) => `js/${basename(target.default, '.js')}.ts`);
-const WORKER = 'js/worker/main.ts';
+/** The source of each script that runs in a worker, by its name in dist/. */
+const WORKERS = Object.fromEntries([
+  ['worker', 'js/worker/main.ts'],
+  ...readdirSync(join(root, 'js'))
+    .filter((name) => name.endsWith('-worker.ts'))
+    .map((name) => [basename(name, '.ts'), `js/${name}`]),
+]);
 
 /**
  * Resolves `#wasm/VARIANT` to that build's glue, with our thread start-up in place of
@@ -28,7 +35,9 @@ const wasmGlue = {
     build.onResolve({ filter: /^#wasm\// }, ({ path }) => {
       const variant = /** @type {Variant} */ (path.slice('#wasm/'.length));
       const glue = join(outputFolder(variant), 'wasmboost.js');
-      return existsSync(glue) ? { path: glue } : { path: variant, namespace: 'left-out' };
+      return existsSync(join(dist, `wasmboost-${variant}.wasm`))
+        ? { path: glue }
+        : { path: variant, namespace: 'left-out' };
     });
     build.onResolve({ filter: /snippets\/wasm-bindgen-rayon/ }, () =>
       build.resolve('./js/worker/pool.js', { kind: 'import-statement', resolveDir: root }),
@@ -45,7 +54,7 @@ const wasmGlue = {
 
 /** @param {string} name */
 function inlineModule(name) {
-  const file = join(dist, name === 'worker' ? 'worker.js' : `wasmboost-${name}.wasm`);
+  const file = join(dist, name in WORKERS ? `${name}.js` : `wasmboost-${name}.wasm`);
   const packed = gzipSync(existsSync(file) ? readFileSync(file) : '', { level: 9 });
   return `export default '${packed.toString('base64')}';`;
 }
@@ -67,8 +76,11 @@ const inlineCopies = {
   },
 };
 
-/** @param {boolean} quick */
-async function bundleScripts(quick) {
+/**
+ * @param {boolean} quick
+ * @param {string} buildId
+ */
+async function bundleScripts(quick, buildId) {
   /** @type {esbuild.BuildOptions} */
   const shared = {
     absWorkingDir: root,
@@ -77,42 +89,59 @@ async function bundleScripts(quick) {
     target: 'es2022',
     logLevel: 'warning',
     plugins: [wasmGlue, inlineCopies],
+    metafile: true,
+    minify: !quick,
   };
-  // The worker comes first, because the entries hold a copy of it. As a classic script it also
-  // runs from a blob, and from text in Node.
-  await esbuild.build({
+  // The workers come first, because the entries hold copies of them. As classic scripts they also
+  // run from a blob, and from text in Node.
+  const workers = await esbuild.build({
     ...shared,
-    entryPoints: [WORKER],
-    entryNames: 'worker',
+    entryPoints: WORKERS,
     format: 'iife',
     define: { 'import.meta.url': 'undefined' },
-    minify: !quick,
   });
   // Chunks stay beside the entries, so that `new URL('./worker.js', import.meta.url)` holds in each.
-  const { metafile } = await esbuild.build({
+  const modules = await esbuild.build({
     ...shared,
     entryPoints: ENTRIES,
     format: 'esm',
     splitting: true,
-    metafile: true,
-    minify: !quick,
+    define: { BUILD_ID: JSON.stringify(buildId) },
   });
-  return metafile;
+  return {
+    inputs: { ...workers.metafile?.inputs, ...modules.metafile?.inputs },
+    outputs: { ...workers.metafile?.outputs, ...modules.metafile?.outputs },
+  };
 }
 
-/** @param {{ quick: boolean }} options */
-export async function bundle({ quick }) {
+/**
+ * The custom section by which js/common/assets.ts knows a wasm file for the one that it wants.
+ * @param {string} label short, since each length is written as one byte
+ */
+function labelSection(label) {
+  const name = 'wasmboost';
+  const body = Buffer.concat([Buffer.of(name.length), Buffer.from(name + label)]);
+  return Buffer.concat([Buffer.of(0, body.length), body]);
+}
+
+/**
+ * Only a release of every variant gets type declarations and licences, as nothing less is shipped.
+ * @param {{ variants: Variant[], quick: boolean }} options
+ */
+export async function bundle({ variants, quick }) {
   rmSync(dist, { recursive: true, force: true });
   mkdirSync(dist);
-  for (const variant of VARIANT_NAMES) {
-    const wasm = join(outputFolder(variant), 'wasmboost_bg.wasm');
-    if (existsSync(wasm)) copyFileSync(wasm, join(dist, `wasmboost-${variant}.wasm`));
+  const buildId = fingerprint(variants.map(outputFolder));
+  for (const variant of variants) {
+    const wasm = readFileSync(join(outputFolder(variant), 'wasmboost_bg.wasm'));
+    const labelled = Buffer.concat([wasm, labelSection(`${variant} ${buildId}`)]);
+    writeFileSync(join(dist, `wasmboost-${variant}.wasm`), labelled);
   }
-  const graph = await bundleScripts(quick).catch((error) => {
+  const graph = await bundleScripts(quick, buildId).catch((error) => {
     // esbuild has printed its own errors, with their places in the source.
     throw 'errors' in error ? new StepError('Bundling failed.') : error;
   });
-  if (quick) return graph;
+  if (quick || variants.length < VARIANT_NAMES.length) return graph;
   writeDeclarations();
   writeFileSync(join(dist, 'third-party-licenses.txt'), thirdPartyLicenses(graph));
   return graph;

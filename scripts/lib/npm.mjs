@@ -1,8 +1,9 @@
 // npm dependencies, and the programs that they bring.
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import { progress, root, run, StepError } from './system.mjs';
+import { basename, dirname, join } from 'node:path';
+import { runPlan } from './plan.mjs';
+import { root, runAlongside, StepError } from './system.mjs';
 
 /** @param {string} path */
 export function readJson(path) {
@@ -55,18 +56,37 @@ export const NESTED_NPM = {
 };
 
 /**
- * Installs a project's dependencies unless each is there at its locked version.
- * @param {string} [project]
+ * Whether each of a project's dependencies is there at its locked version.
+ * @param {string} project
  */
-export function ensureDependencies(project = root) {
+function isInstalled(project) {
   const { packages } = readJson(join(project, 'package-lock.json'));
   const { dependencies, devDependencies } = packages[''];
-  const installed = Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
+  return Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
     const locked = packages[`node_modules/${name}`];
     const manifest = findManifest(name, project);
     return manifest && (locked.link || readJson(manifest).version === locked.version);
   });
-  if (installed) return;
-  progress(`Installing npm dependencies in ${project}`);
-  run('npm', ['ci', '--include=dev', '--ignore-scripts'], { cwd: project, env: NESTED_NPM });
+}
+
+/**
+ * Adds a step that installs a project's dependencies, unless they are there.
+ * @param {import('./plan.mjs').Plan} plan
+ * @param {string} [project]
+ * @param {import('./plan.mjs').Step[]} [after]
+ */
+export function planDependencies(plan, project = root, after = []) {
+  if (isInstalled(project)) return undefined;
+  const name = project === root ? 'npm packages' : `npm packages of ${basename(project)}/`;
+  // Before version 11, npm runs the `prepare` script of a linked package even when told not to.
+  const env = { ...NESTED_NPM, WASMBOOST_SKIP_BUILD: '1' };
+  const install = ['ci', '--include=dev', '--ignore-scripts'];
+  return plan.add(name, after, () =>
+    runAlongside('npm', install, { cwd: project, env, background: true }),
+  );
+}
+
+/** @param {string} [project] */
+export function ensureDependencies(project = root) {
+  return runPlan((plan) => planDependencies(plan, project));
 }

@@ -1,8 +1,8 @@
 // Paths, child processes and progress lines, the same on Linux, macOS and Windows.
 // Only Node's own modules are imported here, because this runs before npm has installed anything.
-import { spawn as spawnAsync, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { getPriority, homedir, setPriority } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -76,73 +76,95 @@ export function addToPath(folder) {
 
 /** @typedef {{ cwd?: string, env?: NodeJS.ProcessEnv, stdio?: import('node:child_process').StdioOptions }} RunOptions */
 
+/** How far below ours a background program's priority is, and the lowest that there is. */
+const [PRIORITY_STEP, LOWEST_PRIORITY] = [7, 19];
+
 /**
+ * The arguments of Node's `spawn` and `spawnSync`.
  * @param {string} program
  * @param {string[]} args
  * @param {RunOptions} options
+ * @returns {[string, string[], import('node:child_process').SpawnSyncOptions]}
  */
-function spawn(program, args, { cwd = root, env, stdio = ['ignore', 2, 2] }) {
+function command(program, args, { cwd = root, env, stdio = ['ignore', 'pipe', 'pipe'] }) {
   const options = { cwd, stdio, env: { ...process.env, ...env }, maxBuffer: 2 ** 28 };
   const path = isWindows ? (which(program) ?? program) : program;
-  if (!/\.(cmd|bat)$/i.test(path)) return spawnSync(path, args, options);
+  if (!/\.(cmd|bat)$/i.test(path)) return [path, args, options];
   // Windows runs batch files, npm and conda among them, only through its shell.
-  return spawnSync([path, ...args].map((word) => `"${word}"`).join(' '), {
-    ...options,
-    shell: true,
-  });
+  return [[path, ...args].map((word) => `"${word}"`).join(' '), [], { ...options, shell: true }];
 }
 
 /**
- * Runs a program with its output on stderr, and throws if it fails.
+ * @param {string[]} words the program and its arguments
+ * @param {{ error?: Error, status?: number | null, signal?: string | null }} outcome
+ * @param {string} printed
+ */
+function failure(words, { error, status, signal }, printed) {
+  const cause = error?.message ?? signal ?? `exit code ${status}`;
+  return new StepError(`${printed.trim()}\nFailed (${cause}): ${words.join(' ')}`.trim());
+}
+
+/**
+ * Runs a program, and throws if it fails. Unless `stdio` says otherwise, its output is shown only
+ * then, since tools print notices that a successful build need not alarm anyone with.
  * @param {string} program
  * @param {string[]} args
  * @param {RunOptions} [options]
  */
 export function run(program, args, options = {}) {
-  const { error, status, signal } = spawn(program, args, options);
-  if (status === 0) return;
-  const cause = error?.message ?? signal ?? `exit code ${status}`;
-  throw new StepError(`Failed (${cause}): ${program} ${args.join(' ')}`);
+  const outcome = spawnSync(...command(program, args, options));
+  if (outcome.status !== 0)
+    throw failure([program, ...args], outcome, outcome.output?.join('') ?? '');
 }
 
 /**
- * Like `run`, for a step that has an alternative: returns whether it worked.
+ * Like `run`, while other work goes on. A `background` program yields the cores to the others.
  * @param {string} program
  * @param {string[]} args
- * @param {RunOptions} [options]
+ * @param {RunOptions & { background?: boolean }} [options]
+ * @returns {Promise<void>}
  */
-export function attempt(program, args, options = {}) {
-  return spawn(program, args, options).status === 0;
+export function runAlongside(program, args, options = {}) {
+  const child = spawn(...command(program, args, options));
+  if (options.background && child.pid) {
+    setPriority(child.pid, Math.min(getPriority() + PRIORITY_STEP, LOWEST_PRIORITY));
+  }
+  let printed = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.setEncoding('utf8').on('data', (text) => (printed += text));
+  }
+  return new Promise((resolve, reject) => {
+    child.on('error', (error) => reject(failure([program, ...args], { error }, printed)));
+    child.on('close', (status, signal) =>
+      status === 0 ? resolve() : reject(failure([program, ...args], { status, signal }, printed)),
+    );
+  });
 }
 
 /**
  * What a program prints, or undefined if it is absent or fails.
  * @param {string} program
  * @param {string[]} args
- * @param {RunOptions} [options]
  */
-export function ask(program, args, options = {}) {
-  const { status, stdout } = spawn(program, args, { ...options, stdio: 'pipe' });
+export function ask(program, args) {
+  const { status, stdout } = spawnSync(...command(program, args, {}));
   return status === 0 ? String(stdout).trim() : undefined;
 }
 
 /**
- * Like `run`, for a program that is not a batch file, while other work goes on.
- * @param {string} program
- * @param {string[]} args
- * @param {NodeJS.ProcessEnv} [env]
- * @returns {Promise<void>}
+ * Takes each route until one returns true. Their failures are shown only if none does.
+ * @param {(() => boolean)[]} routes
+ * @param {string} advice what the user can do then
  */
-export function runAlongside(program, args, env) {
-  return new Promise((resolve, reject) => {
-    /** @param {unknown} why */
-    const fail = (why) => reject(new StepError(`Failed (${why}): ${program} ${args.join(' ')}`));
-    spawnAsync(program, args, {
-      cwd: root,
-      stdio: ['ignore', 2, 2],
-      env: { ...process.env, ...env },
-    })
-      .on('error', fail)
-      .on('exit', (code, signal) => (code === 0 ? resolve() : fail(signal ?? `exit code ${code}`)));
-  });
+export function firstThatWorks(routes, advice) {
+  const failures = [];
+  for (const route of routes) {
+    try {
+      if (route()) return;
+    } catch (error) {
+      if (!(error instanceof StepError)) throw error;
+      failures.push(error.message);
+    }
+  }
+  throw new StepError([...failures, advice].join('\n\n'));
 }

@@ -3,23 +3,22 @@ import { rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { packageCommand } from './npm.mjs';
-import { ensureRust, ensureWasmBindgen, sysroot, WASM_TARGET } from './rust.mjs';
+import { sysroot, WASM_TARGET } from './rust.mjs';
 import { fingerprint, isFresh, markFresh } from './stamp.mjs';
-import { progress, root, run, runAlongside } from './system.mjs';
+import { root, runAlongside } from './system.mjs';
+import { BINDGEN, BINDGEN_SOURCES } from './tools.mjs';
 
 /** @typedef {keyof typeof VARIANTS} Variant */
-
-// Passes of wasm-opt. Inlining a function into its one caller saves bytes, but the result
-// compresses 5% worse.
-const SHRINK = ['-Oz', '--one-caller-inline-max-function-size=0'];
-// With no inlining at all, loops stay as the compiler left them. Other settings have made a pool of
-// threads spin for ever in Node 20's baseline compiler: tests/node/pool.test.mjs watches for that.
-const TIDY = ['-O2', '--skip-pass=inlining-optimizing'];
+/**
+ * @typedef {object} WasmOptions
+ * @property {boolean} quick
+ * @property {boolean} names keeps function names, for a profiler, and so leaves wasm-opt out
+ */
 
 const VARIANTS = {
-  threads: { features: 'threads', profile: 'release', passes: TIDY },
-  single: { features: 'train', profile: 'release', passes: TIDY },
-  predict: { features: '', profile: 'small', passes: SHRINK },
+  threads: { features: 'threads', profile: 'release' },
+  single: { features: 'train', profile: 'release' },
+  predict: { features: '', profile: 'small' },
 };
 
 export const VARIANT_NAMES = /** @type {Variant[]} */ (Object.keys(VARIANTS));
@@ -73,9 +72,7 @@ export function cargoSettings(variant) {
   if (variant === 'threads') {
     flags.push('-Ctarget-feature=+atomics,+bulk-memory');
     flags.push(...THREAD_LINK_ARGS.map((arg) => `-Clink-arg=${arg}`));
-  }
-  if (variant === 'threads') {
-    // The shipped standard library also lacks atomics. Stable cargo rebuilds it only when asked so.
+    // The shipped standard library lacks atomics. Stable cargo rebuilds it only when asked so.
     args.push('-Zbuild-std=panic_abort,std');
     env.RUSTC_BOOTSTRAP = '1';
   }
@@ -85,44 +82,58 @@ export function cargoSettings(variant) {
 }
 
 /**
+ * A build's stamp file, and what it holds when the build is up to date.
  * @param {Variant} variant
- * @param {string} profile
+ * @param {WasmOptions} options
+ * @returns {[string, string]}
  */
-async function compile(variant, profile) {
-  const { args, env } = cargoSettings(variant);
-  // Beside the rlib that the tests need, cargo would leave link-time optimisation out.
-  const build = ['rustc', '--quiet', '--lib', '--crate-type=cdylib', `--target=${WASM_TARGET}`];
-  await runAlongside('cargo', [...build, `--profile=${profile}`, ...args], env);
-  return join(targetFolder(variant), WASM_TARGET, profile, 'wasmboost.wasm');
-}
-
-/** @param {Variant} variant */
-async function shrink(variant) {
-  const wasm = join(outputFolder(variant), 'wasmboost_bg.wasm');
-  const command = [packageCommand('binaryen', 'wasm-opt'), wasm, '-o', wasm];
-  await runAlongside(process.execPath, [...command, ...VARIANTS[variant].passes]);
+function stampOf(variant, { quick, names }) {
+  const sources = ['src', 'Cargo.toml', 'Cargo.lock', 'scripts/lib/wasm.mjs', ...BINDGEN_SOURCES];
+  return [join(outputFolder(variant), 'stamp'), fingerprint(sources, { quick, names })];
 }
 
 /**
- * Builds one variant, unless it is up to date.
  * @param {Variant} variant
- * @param {{ quick: boolean, names: boolean }} options `names` keeps function names, for a profiler,
- *   and so leaves wasm-opt out.
+ * @param {WasmOptions} options
  */
-export async function buildWasm(variant, { quick, names }) {
+export function isBuilt(variant, options) {
+  return isFresh(...stampOf(variant, options));
+}
+
+/**
+ * Builds one variant. Compiling needs Rust alone, so the other tools may still be on their way.
+ * @param {Variant} variant
+ * @param {WasmOptions} options
+ * @param {import('./plan.mjs').Step[]} tools the steps that bring wasm-bindgen and wasm-opt
+ */
+export async function buildWasm(variant, options, tools) {
+  const stamp = stampOf(variant, options);
+  const profile = options.quick ? 'quick' : VARIANTS[variant].profile;
+  // A training build ends with a long stretch on one core, so it goes first and the rest fill in.
+  const background = variant === 'predict' && !options.quick;
+  const { args, env } = cargoSettings(variant);
+  // Beside the rlib that the tests need, cargo would leave link-time optimisation out.
+  const build = ['rustc', '--quiet', '--lib', '--crate-type=cdylib', `--target=${WASM_TARGET}`];
+  await runAlongside('cargo', [...build, `--profile=${profile}`, ...args], { env, background });
+  await Promise.all(tools);
+
+  const compiled = join(targetFolder(variant), WASM_TARGET, profile, 'wasmboost.wasm');
   const folder = outputFolder(variant);
-  const sources = ['src', 'Cargo.toml', 'Cargo.lock', 'scripts/lib/wasm.mjs'];
-  const [stamp, inputs] = [join(folder, 'stamp'), fingerprint(sources, { quick, names })];
-  if (isFresh(stamp, inputs)) return;
-  ensureRust();
-  ensureWasmBindgen();
-  progress(`Compiling the ${variant} build${quick ? ' (quick)' : ''}`);
-  const wasm = await compile(variant, quick ? 'quick' : VARIANTS[variant].profile);
+  const strip = !options.quick && !options.names;
   rmSync(folder, { recursive: true, force: true });
-  // Our own loader finds the wasm, so the glue must hold no URL for a bundler to follow.
-  const glue = ['--target=web', '--omit-default-module-path', `--out-dir=${folder}`];
-  if (!quick && !names) glue.push('--remove-name-section', '--remove-producers-section');
-  run('wasm-bindgen', [...glue, wasm]);
-  if (!quick && !names) await shrink(variant);
-  markFresh(stamp, inputs);
+  await runAlongside(BINDGEN, [compiled, folder, ...(strip ? ['--strip'] : [])]);
+  if (strip && variant === 'predict') await shrink(join(folder, 'wasmboost_bg.wasm'));
+  markFresh(...stamp);
+}
+
+/**
+ * Only the predict build has a download budget. wasm-opt makes the others no faster, and its
+ * inlining has made a pool of threads spin for ever in Node 20: see tests/node/pool.test.mjs.
+ * @param {string} wasm
+ */
+function shrink(wasm) {
+  // Inlining a function into its one caller saves bytes, but the result compresses 5% worse.
+  const passes = ['-Oz', '--one-caller-inline-max-function-size=0'];
+  const command = [packageCommand('binaryen', 'wasm-opt'), wasm, '-o', wasm, ...passes];
+  return runAlongside(process.execPath, command, { background: true });
 }

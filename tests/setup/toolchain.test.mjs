@@ -5,6 +5,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { temporaryFolder } from '../support/folders.mjs';
+import { readSetting } from '../../scripts/lib/rust.mjs';
 import { fingerprint, unlessFresh } from '../../scripts/lib/stamp.mjs';
 
 const module = (name) => JSON.stringify(new URL(`../../scripts/lib/${name}`, import.meta.url).href);
@@ -30,6 +31,7 @@ function writeToolchain(folder, version = '1.96.0', parts = ['wasm32-unknown-unk
 const INSTALLERS = {
   micromamba(args) {
     process.getBuiltinModule('node:fs').appendFileSync(`${process.env.MACHINE}/log`, 'conda;');
+    console.error('conda: a notice');
     if (process.env.CONDA_IS_OFFLINE) process.exit(1);
     const prefix = args[args.indexOf('-p') + 1];
     writeToolchain(process.platform === 'win32' ? `${prefix}/Library` : prefix);
@@ -102,15 +104,32 @@ test('rustup installs once when there is no conda', () => {
   assert.equal(installs, 'rustup;');
 });
 
-test('rustup takes over when conda fails', () => {
-  const { status, installs } = machine('micromamba', 'rustup').setUp({ CONDA_IS_OFFLINE: '1' });
+test('rustup takes over when conda fails, and only the steps are printed', () => {
+  const { status, installs, stderr } = machine('micromamba', 'rustup').setUp({
+    CONDA_IS_OFFLINE: '1',
+  });
   assert.deepEqual({ status, installs }, { status: 0, installs: 'conda;rustup;' });
+  assert.match(stderr, /^(> Installing .*\n){2}$/);
+});
+
+test('when every route fails, what the installers said is shown', () => {
+  const { status, stderr } = machine('micromamba').setUp({ CONDA_IS_OFFLINE: '1' });
+  assert.equal(status, 1);
+  assert.match(stderr, /conda: a notice\s+Failed \(exit code 1\).*install rustup/s);
 });
 
 test('with no installer, one sentence says what to install', () => {
   const { status, stderr } = machine().setUp();
   assert.equal(status, 1);
   assert.match(stderr.trim(), /^[^\n]*install rustup[^\n]*$/);
+});
+
+test("the glue's generator is of wasm-bindgen's own version", () => {
+  const versionOf = (crate, lock) => readSetting(lock, RegExp(`"${crate}"\\s+version = "(.+)"`));
+  assert.equal(
+    versionOf('wasm-bindgen-cli-support', 'scripts/bindgen/Cargo.lock'),
+    versionOf('wasm-bindgen', 'Cargo.lock'),
+  );
 });
 
 test('a step runs again only after its inputs change or it fails', () => {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createReadStream, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
+import { readJson } from '../../scripts/lib/npm.mjs';
 import { root } from '../../scripts/lib/system.mjs';
 
 export const ISOLATION_HEADERS = {
@@ -22,11 +23,12 @@ const TYPES = {
   '.wasm': 'application/wasm',
 };
 
-const imports = {
-  wasmboost: '/dist/index.js',
-  'wasmboost/predict': '/dist/predict.js',
-  'wasmboost/parquet': '/dist/parquet.js',
-};
+/** Each module that package.json exports, as an import map has it. */
+const imports = Object.fromEntries(
+  Object.entries(readJson(join(root, 'package.json')).exports)
+    .filter(([, target]) => typeof target === 'object')
+    .map(([entry, target]) => [`wasmboost${entry.slice(1)}`, target.default.slice(1)]),
+);
 const BLANK_PAGE = `<!doctype html><title>wasmboost</title><link rel="icon" href="data:,">
 <script type="importmap">${JSON.stringify({ imports })}</script>`;
 

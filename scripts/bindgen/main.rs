@@ -1,0 +1,24 @@
+//! Writes a wasm build's JavaScript glue and types, as `wasm-bindgen --target=web` does.
+//!
+//! No registry has that tool prebuilt, and most of its compile time goes on the test runner.
+
+use anyhow::{Result, bail};
+use wasm_bindgen_cli_support::Bindgen;
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let (wasm, folder, strip) = match arguments.as_slice() {
+        [wasm, folder] => (wasm, folder, false),
+        [wasm, folder, flag] if flag == "--strip" => (wasm, folder, true),
+        _ => bail!("Usage: bindgen WASM FOLDER [--strip]"),
+    };
+    Bindgen::new()
+        .input_path(wasm)
+        .web(true)?
+        .typescript(true)
+        // Our own loader finds the wasm, so the glue must hold no URL for a bundler to follow.
+        .omit_default_module_path(true)
+        .remove_name_section(strip)
+        .remove_producers_section(strip)
+        .generate(folder)
+}
