@@ -33,21 +33,24 @@ function clippy() {
   }
 }
 
+/** @type {Record<string, string>} */
+const PACKAGES = { tsc: 'typescript', depcruise: 'dependency-cruiser' };
+
 /**
  * @param {string} name
  * @param {string[]} args
  */
-function runTool(name, ...args) {
-  ensureDependencies();
-  run(process.execPath, [packageCommand(name === 'tsc' ? 'typescript' : name, name), ...args]);
+async function runTool(name, ...args) {
+  await ensureDependencies();
+  run(process.execPath, [packageCommand(PACKAGES[name] ?? name, name), ...args]);
 }
 
 /** The build checks js/ as it writes the declarations, which the scripts and the demo then use. */
 async function tsc() {
   await buildPackage();
-  runTool('tsc', '--project', 'tsconfig.scripts.json');
-  ensureDependencies(demoFolder);
-  runTool('tsc', '--project', demoFolder, '--noEmit');
+  await runTool('tsc', '--project', 'tsconfig.scripts.json');
+  await ensureDependencies(demoFolder);
+  await runTool('tsc', '--project', demoFolder, '--noEmit');
 }
 
 function ruff() {
@@ -65,6 +68,7 @@ const checks = {
   clippy,
   prettier: () => runTool('prettier', '--check', '--log-level=warn', '.'),
   eslint: () => runTool('eslint', '--max-warnings=0'),
+  imports: () => runTool('depcruise', 'js', 'www/src'),
   tsc,
   ruff,
   mypy,
