@@ -6,31 +6,49 @@ import { readJson } from './lib/npm.mjs';
 import { buildPackage, BUNDLE_GRAPH } from './lib/package.mjs';
 import { main, root, StepError } from './lib/system.mjs';
 
-/** A page loads one training build, which also serves the model that it gets. */
+/** @typedef {import('esbuild').Metafile['outputs']} Outputs */
+/** @typedef {{ task: string, limit?: number, files: string[] }} Download */
+
+/** The model that training gives runs on the predict build. */
+const TRAINING = ['index.js', 'worker.js', 'wasmboost-predict.wasm'];
+
+/** Scoring has a budget. The limit on training is there to catch an accident. */
 const DOWNLOADS = [
-  { task: 'predict', limit: 150, build: 'predict', entries: ['predict.js'] },
-  { task: 'train on threads', limit: 1000, build: 'threads', entries: ['index.js', 'worker.js'] },
-  { task: 'train on one thread', limit: 1000, build: 'single', entries: ['index.js', 'worker.js'] },
+  { task: 'predict', limit: 150, files: ['predict.js', 'wasmboost-predict.wasm'] },
+  { task: 'train on threads', limit: 1000, files: [...TRAINING, 'wasmboost-threads.wasm'] },
+  { task: 'train on one thread', limit: 1000, files: [...TRAINING, 'wasmboost-single.wasm'] },
 ];
 
 /**
- * Entries and every chunk that they can load, but for the inline copies and other builds' glue.
- * @param {string[]} entries
- * @param {string} build
+ * These files of dist/, and the chunks that load with them.
+ * @param {Outputs} outputs
+ * @param {string[]} files
  */
-function scriptsOf(entries, build) {
-  /** @type {import('esbuild').Metafile} */
-  const { outputs } = readJson(BUNDLE_GRAPH);
-  /** @param {string} path */
-  const glueOf = (path) => /^build\/wasm\/(\w+)/.exec(outputs[path].entryPoint ?? '')?.[1];
-  const glue = Object.keys(outputs).filter((path) => glueOf(path) === build);
-  const scripts = new Set([...entries, ...glue.map((path) => basename(path))]);
-  for (const script of scripts) {
-    for (const { path } of outputs[`dist/${script}`]?.imports ?? []) {
-      if (!glueOf(path) && !basename(path).startsWith('inline-')) scripts.add(basename(path));
+function withImports(outputs, files) {
+  const loaded = new Set(files);
+  for (const file of loaded) {
+    for (const { path, kind, external } of outputs[`dist/${file}`]?.imports ?? []) {
+      if (kind === 'import-statement' && !external) loaded.add(basename(path));
     }
   }
-  return [...scripts];
+  return [...loaded];
+}
+
+/**
+ * What each further entry, worker and lazy chunk adds to a page that trains.
+ * @param {Outputs} outputs
+ * @param {string[]} counted
+ * @returns {Download[]}
+ */
+function onFirstUse(outputs, counted) {
+  return Object.keys(outputs)
+    .filter((path) => outputs[path].entryPoint)
+    .map((path) => basename(path))
+    .filter((file) => !counted.includes(file) && !file.startsWith('inline-'))
+    .map((file) => ({
+      task: `use ${file.replace(/(-[A-Z\d]{8})?\.js$/, '')}`,
+      files: withImports(outputs, [file]).filter((loaded) => !counted.includes(loaded)),
+    }));
 }
 
 /** @param {string} file */
@@ -40,16 +58,17 @@ function kilobytes(file) {
 
 await main(async () => {
   await buildPackage();
+  const { outputs } = readJson(BUNDLE_GRAPH);
+  const limited = DOWNLOADS.map((each) => ({ ...each, files: withImports(outputs, each.files) }));
+  const counted = limited.flatMap(({ files }) => files);
   console.log('| To | KB gzipped | Limit | Files |\n|---|--:|--:|---|');
-  const over = DOWNLOADS.filter(({ task, limit, build, entries }) => {
-    const files = [...scriptsOf(entries, build), `wasmboost-${build}.wasm`];
-    const sizes = files.map((file) => ({ file, size: kilobytes(file) }));
-    const total = sizes.reduce((sum, { size }) => sum + size, 0);
-    const parts = sizes.map(({ file, size }) => `${file} ${size.toFixed(1)}`).join(', ');
-    console.log(`| ${task} | ${total.toFixed(1)} | ${limit} | ${parts} |`);
-    return total > limit;
-  });
-  if (over.length > 0) {
-    throw new StepError(`Over the size limit: ${over.map(({ task }) => task).join(', ')}`);
+  const over = [];
+  for (const { task, limit, files } of [...limited, ...onFirstUse(outputs, counted)]) {
+    const sizes = files.map(kilobytes);
+    const total = sizes.reduce((sum, size) => sum + size, 0);
+    const parts = files.map((file, index) => `${file} ${sizes[index].toFixed(1)}`).join(', ');
+    console.log(`| ${task} | ${total.toFixed(1)} | ${limit ?? 'none: on first use'} | ${parts} |`);
+    if (total > (limit ?? Infinity)) over.push(task);
   }
+  if (over.length > 0) throw new StepError(`Over the size limit: ${over.join(', ')}`);
 });

@@ -83,7 +83,7 @@ const underStrictPolicy = (start) => (options) =>
 /** Copies the worker and the wasm to a folder of the site, as docs/deployment.md describes. */
 function copyAssets(project, folder) {
   for (const name of readdirSync(join(project, DIST))) {
-    if (/^worker\.js$|\.wasm$/.test(name))
+    if (/^(\w+-)?worker\.js$|\.wasm$/.test(name))
       cpSync(join(project, DIST, name), join(project, folder, name));
   }
 }
@@ -161,10 +161,11 @@ describe('trains in', () => {
   }
 });
 
-test('real URLs load one training build and no inline copy', async (context) => {
+test('real URLs load one training build, the predict build and no inline copy', async (context) => {
   await inEachBrowser(context, bare(createProject()), { isolated: false }, (_, { requests }) => {
     const heavy = new Set(requests.filter((path) => /inline|\.wasm$/.test(path)));
-    assert.deepEqual(heavy, new Set([`${DIST}/wasmboost-single.wasm`]));
+    const builds = ['single', 'predict'].map((name) => `${DIST}/wasmboost-${name}.wasm`);
+    assert.deepEqual(heavy, new Set(builds));
   });
 });
 

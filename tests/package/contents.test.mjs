@@ -10,6 +10,7 @@ import { packageCommand, readJson } from '../../scripts/lib/npm.mjs';
 import { filesUnder } from '../../scripts/lib/stamp.mjs';
 import { cache } from '../../scripts/lib/system.mjs';
 import { freshProject, root, tarball } from '../support/index.mjs';
+import { ENTRIES } from './project.mjs';
 
 const installed = join(freshProject(), 'node_modules', 'wasmboost');
 const files = filesUnder(installed).map((file) => relative(installed, file).replaceAll('\\', '/'));
@@ -23,6 +24,17 @@ test('it needs no Rust, no install script and no other package', () => {
     [],
   );
   assert.deepEqual({ ...dependencies, ...peerDependencies }, {});
+});
+
+test('it holds the three builds, with their panic messages', () => {
+  const builds = ['predict', 'single', 'threads'].map((name) => `dist/wasmboost-${name}.wasm`);
+  assert.deepEqual(
+    files.filter((file) => file.endsWith('.wasm')),
+    builds,
+  );
+  for (const file of builds) {
+    assert.ok(readFileSync(join(installed, file)).includes('index out of bounds'), file);
+  }
 });
 
 test('it holds every page that the README links to', () => {
@@ -58,7 +70,7 @@ test('publint has no complaint', async () => {
 });
 
 test('arethetypeswrong has no complaint', () => {
-  const entries = ['--entrypoints', '.', 'predict', 'parquet'];
+  const entries = ['--entrypoints', ...ENTRIES];
   const command = [
     packageCommand('@arethetypeswrong/cli', 'attw'),
     tarball(),

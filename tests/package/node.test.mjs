@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import { root, temporaryFolder } from '../support/index.mjs';
-import { assertTrained, createProject, runNode } from './project.mjs';
+import { assertTrained, createProject, ENTRIES, runNode } from './project.mjs';
 
 test('trains on threads in Node', () => {
   assertTrained(JSON.parse(runNode(createProject(), 'node.js')), 'threads');
@@ -48,7 +48,7 @@ test('importing starts nothing and touches nothing of the platform', () => {
     for (const name of names.split(' ')) watch(globalThis, name);
     watch(process, 'getBuiltinModule');
     const before = new Set(Reflect.ownKeys(globalThis));
-    for (const entry of ['', '/predict', '/parquet']) await import('wasmboost' + entry);
+    for (const entry of ${JSON.stringify(ENTRIES)}) await import('wasmboost' + entry.slice(1));
     const added = Reflect.ownKeys(globalThis).filter((key) => !before.has(key)).map(String);
     console.log(JSON.stringify({ touched, added }));`;
   const outcome = JSON.parse(runNode(createProject(), '--input-type=module', '-e', script));

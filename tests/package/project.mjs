@@ -6,9 +6,14 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ensureBrowser } from '../../scripts/lib/browsers.mjs';
-import { freshProject, openPage, serve, temporaryFolder } from '../support/index.mjs';
+import { readJson } from '../../scripts/lib/npm.mjs';
+import { freshProject, openPage, root, serve, temporaryFolder } from '../support/index.mjs';
 
 export const DIST = '/node_modules/wasmboost/dist';
+
+const { exports } = readJson(join(root, 'package.json'));
+/** The package's modules: `.`, `./predict` and so on. */
+export const ENTRIES = Object.keys(exports).filter((entry) => typeof exports[entry] === 'object');
 
 export function createProject(source) {
   const project = freshProject(source);
