@@ -4,14 +4,15 @@ import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { beforeEach, test } from 'node:test';
 import * as w from 'wasmboost';
-import { failure, sleep, table, until } from '../browser/engine/rows.mjs';
+import { failure, table, until } from '../browser/engine/rows.mjs';
 import { temporaryFolder } from '../support/index.mjs';
+import { ENDLESS, firstRound, hasCheckpoint, interrupt } from './checkpoints.mjs';
 
 const { Checkpoint, Dataset, train } = w;
 const rows = table(500);
 const label = 'y';
 const checkpoint = { name: 'run', everyMs: 0.5 };
-const saving = { label, rounds: 4, checkpoint, onRound: () => sleep(3) };
+const saving = { label, rounds: ENDLESS, checkpoint };
 const named = (name) => ({ label, storage: { name } });
 let directory;
 
@@ -66,11 +67,14 @@ test('a custom metric keeps its own object as this', async () => {
 
 test('a failure in the last progress call leaves the checkpoint', async () => {
   let isOver = false;
-  const onRound = ({ round }) => sleep(3).then(() => (isOver = round === 4));
+  const onRound = async ({ stop }) => {
+    isOver = await hasCheckpoint();
+    if (isOver) stop();
+  };
   const onProgress = () => assert.ok(!isOver);
   assert.equal(await codeOf(train(rows, { ...saving, onRound, onProgress })), 'CALLBACK_FAILED');
-  assert.equal((await Checkpoint.list()).length, 1);
-  assert.equal((await train(rows, saving)).rounds, 4);
+  const [{ round }] = await Checkpoint.list();
+  assert.equal(await firstRound(rows, saving), round + 1);
   assert.deepEqual(await Checkpoint.list(), []);
 });
 
@@ -97,13 +101,17 @@ test('a name moves only if Dataset.from resolves, or training begins', async () 
 });
 
 test('a checkpoint that cannot be written is a warning', async () => {
-  const onRound = () => {
-    rmSync(join(directory, 'checkpoints'), { recursive: true, force: true });
-    writeFileSync(join(directory, 'checkpoints'), '');
-    return sleep(3);
+  // A task of the checkpoint's period runs whenever a checkpoint is due.
+  let dueTimes = 0;
+  const periodic = [{ everyMs: checkpoint.everyMs, run: () => dueTimes++ }];
+  const onRound = ({ round, stop }) => {
+    if (round === 1) {
+      rmSync(join(directory, 'checkpoints'), { recursive: true, force: true });
+      writeFileSync(join(directory, 'checkpoints'), '');
+      dueTimes = 0;
+    } else if (round > 3 && dueTimes > 3) stop();
   };
-  const { rounds, warnings } = await train(rows, { ...saving, onRound });
-  assert.equal(rounds, 4);
+  const { warnings } = await train(rows, { ...saving, periodic, onRound });
   assert.equal(warnings.filter((text) => /"run" could not be saved/.test(text)).length, 1);
 });
 
@@ -118,10 +126,10 @@ test('a lock is renewed while it is held, and one from another host expires', as
   await train(rows, { ...saving, rounds: 1, onRound });
 
   writeFileSync(lock, join(directory, 'wasmboost-00000000-1-0000000000000000'));
-  const { code, message } = await failure(train(rows, saving));
+  const { code, message } = await failure(firstRound(rows, saving));
   assert.deepEqual([code, message.includes(lock)], ['BUSY', true]);
   age();
-  assert.equal((await train(rows, saving)).rounds, 4);
+  assert.equal(await firstRound(rows, saving), 1);
 });
 
 test('a damaged record harms only its own name', async () => {
@@ -136,12 +144,11 @@ test('a damaged record harms only its own name', async () => {
     assert.equal(await codeOf(Dataset.open('bad')), 'STORAGE_CORRUPT');
     assert.deepEqual([await Dataset.delete('good'), await Dataset.delete('bad')], [true, true]);
   }
-  const onRound = ({ round }) => (round < 3 ? sleep(3) : assert.fail());
-  await assert.rejects(train(rows, { ...saving, onRound }));
+  await interrupt(rows, saving);
   writeFileSync(filesIn('checkpoints')[0], '{"na');
-  assert.equal(await codeOf(train(rows, saving)), 'STORAGE_CORRUPT');
+  assert.equal(await codeOf(firstRound(rows, saving)), 'STORAGE_CORRUPT');
   const restarting = { ...saving, checkpoint: { ...checkpoint, onMismatch: 'restart' } };
-  assert.equal((await train(rows, restarting)).rounds, 4);
+  assert.equal(await firstRound(rows, restarting), 1);
 });
 
 test('an onProgress that is still running hears the last status', async () => {
@@ -175,9 +182,10 @@ test('an abort cancels streams that have not been read yet', async () => {
 });
 
 test('a period may be a fraction', async () => {
-  let runs = 0;
-  await train(rows, { ...saving, periodic: [{ everyMs: 0.5, run: () => runs++ }] });
-  assert.ok(runs > 0);
+  const ran = new AbortController();
+  const periodic = [{ everyMs: 0.5, run: () => ran.abort() }];
+  await train(rows, { ...saving, periodic, stopSignal: ran.signal });
+  assert.ok(ran.signal.aborted);
 });
 
 test('predictBatches yields blocks of up to 16,384 rows', async () => {

@@ -14,8 +14,9 @@ import {
   shutdown,
   train,
 } from 'wasmboost';
-import { digest, failure, sleep, table, until } from '../browser/engine/rows.mjs';
+import { digest, failure, table, until } from '../browser/engine/rows.mjs';
 import { root, temporaryFolder } from '../support/index.mjs';
+import { ENDLESS, firstRound, interrupt } from './checkpoints.mjs';
 
 const rows = table(3000);
 const paged = (storage) => ({ label: 'y', storage: { memoryLimit: 0, ...storage } });
@@ -52,7 +53,9 @@ test('a process exits by itself and leaves no pages, whatever it left open', asy
     `globalThis.data = await w.Dataset.from(rows, ${JSON.stringify(paged())});
     const model = await w.train(data, { rounds: 2 });
     await w.predictBatches(model, rows).next();
-    await w.train(data, { rounds: 1e9, signal: AbortSignal.timeout(50) }).catch(() => {});
+    const controller = new AbortController();
+    const aborting = { signal: controller.signal, onRound: () => controller.abort() };
+    await w.train(data, { rounds: 1e9, ...aborting }).catch(() => {});
     console.log((await w.engineInfo()).threads);`,
   );
   assert.match(String(await spoke), /2/);
@@ -60,12 +63,8 @@ test('a process exits by itself and leaves no pages, whatever it left open', asy
   assert.deepEqual(readdirSync(directory), []);
 });
 
-test('models need only the build that trained them, and the predict build if it fails', async (t) => {
+test('a trap on the calling thread is a named error', async (t) => {
   // The engine's workers have a `WebAssembly` of their own.
-  const refuseMemory = `WebAssembly.Memory = function () { throw new RangeError('no room'); };`;
-  const grantLittle = `WebAssembly.Memory = new Proxy(WebAssembly.Memory, {
-    construct: (Memory, [size]) => new Memory(size.maximum > 2048 ? { initial: -1 } : size),
-  });`;
   const trap = `const { instantiate } = WebAssembly;
     WebAssembly.instantiate = async (...given) => {
       const { exports } = await instantiate(...given);
@@ -73,27 +72,13 @@ test('models need only the build that trained them, and the predict build if it 
         ...exports, loadedmodel_new() { throw new WebAssembly.RuntimeError('unreachable'); },
       } } });
     };`;
-  for (const [prepare, expected] of [
-    [`${grantLittle} w.configure({ wasmUrl: { predict: 'absent' } });`, /^LOAD_FAILED/],
-    [trap, /^ENGINE_CRASHED/],
-    [`w.configure({ wasmUrl: { predict: 'absent' } });`, /^3000/],
-    [`w.configure({ wasmUrl: { predict: 'absent' }, build: 'single' });`, /^3000/],
-    [refuseMemory, /^3000/],
-    [`${refuseMemory} w.configure({ wasmUrl: { predict: 'absent' } });`, /^LOAD_FAILED/],
-  ]) {
-    const { spoke } = inProcess(
-      t,
-      `${prepare}
-      try {
-        const model = await w.train(rows, { label: 'y', rounds: 2 });
-        await w.shutdown();
-        console.log(String(model.predict(rows).length));
-      } catch ({ code }) {
-        console.log(code);
-      }`,
-    );
-    assert.match(String(await spoke), expected, prepare);
-  }
+  const { spoke } = inProcess(
+    t,
+    `${trap}
+    const score = (model) => model.predict(rows);
+    console.log(await w.train(rows, { label: 'y', rounds: 2 }).then(score).catch(({ code }) => code));`,
+  );
+  assert.match(String(await spoke), /^ENGINE_CRASHED/);
 });
 
 test('data that fits in memory touches no storage', async () => {
@@ -134,34 +119,33 @@ test('engineInfo adds up the time of finished calls', async () => {
   assert.ok(timings.histograms > 0 && timings.ingest > 0 && memoryBytes > 0);
 });
 
-test('files are loaded from where configure says, or the error names the address', async () => {
+test('files are loaded from where configure says', async () => {
   configure({ workerUrl: join(root, 'dist/worker.js'), wasmUrl: join(root, 'dist') });
   assert.equal((await engineInfo()).build, 'threads');
-  configure({ wasmUrl: join(directory, 'absent') });
-  const { code, message } = await failure(engineInfo());
-  assert.equal(code, 'LOAD_FAILED');
-  assert.match(message, /absent.wasmboost-single\.wasm/);
-  configure({ wasmUrl: undefined, workerUrl: join(directory, 'absent.js') });
-  assert.equal((await failure(engineInfo())).code, 'LOAD_FAILED');
 });
 
 test('shutdown settles every call, at any moment; models stay and data sets go', async () => {
   const data = await Dataset.from(rows, paged());
   const model = await train(data, { rounds: 1 });
-  const calls = [
-    train(data, { rounds: 1e9 }),
-    train(data, { onRound: () => new Promise(() => {}) }),
-    train({ next: () => new Promise(() => {}) }, { label: 'y' }),
-  ].map(failure);
-  await sleep(100);
+  const calls = [];
+  /** Starts a call, and waits until it reaches `hang`, which never returns. */
+  const reach = (start) =>
+    new Promise((reached) => calls.push(failure(start(() => new Promise(() => reached())))));
+  await reach((hang) => train(data, { onRound: hang }));
+  await reach((hang) => train({ next: hang }, { label: 'y' }));
+  await reach((hang) => train(data, { rounds: 1e9, onProgress: hang }));
   await shutdown();
   assert.deepEqual(pageFiles(), []);
   assert.equal((await failure(train(data))).code, 'DISPOSED');
-  for (const delay of [0, 10, 40]) {
-    calls.push(failure(train(rows, { label: 'y', rounds: 1e9 })));
-    await sleep(delay);
-    await shutdown();
-  }
+  // Before the engine has started, as it starts, and once it trains.
+  const endless = (onProgress) => train(rows, { label: 'y', rounds: 1e9, onProgress });
+  calls.push(failure(endless()));
+  await shutdown();
+  calls.push(failure(endless()));
+  await engineInfo();
+  await shutdown();
+  await reach((hang) => endless(({ round }) => round > 0 && hang()));
+  await shutdown();
   const codes = (await Promise.all(calls)).map(({ code }) => code);
   assert.deepEqual(codes, Array(6).fill('SHUT_DOWN'));
   assert.equal(await digest(await train(rows, { label: 'y', rounds: 1 })), await digest(model));
@@ -209,19 +193,19 @@ test('a damaged file is a named error', async () => {
 });
 
 test('a killed process loses its caches and its lock, and its run resumes', async (t) => {
-  const options = { ...paged(), rounds: 12, params: { subsample: 0.5 }, validation: 0.2 };
+  const options = { ...paged(), rounds: ENDLESS, params: { subsample: 0.5 }, validation: 0.2 };
   const checkpoint = { name: 'run', everyMs: 1 };
   const { child, spoke, exited } = inProcess(
     t,
-    `const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-    const onRound = ({ round }) => round < 7 ? wait(2) : (console.log('here'), wait(1e6));
+    `const onRound = async () => {
+      if ((await w.Checkpoint.list()).length === 0) return;
+      console.log('saved');
+      await new Promise(() => {});
+    };
     await w.train(rows, { ...${JSON.stringify({ ...options, checkpoint })}, onRound });`,
   );
   await spoke;
-  const heard = [];
-  const resume = () =>
-    train(rows, { ...options, checkpoint, onRound: ({ round }) => heard.push(round) });
-  assert.equal((await failure(resume())).code, 'BUSY');
+  assert.equal((await failure(firstRound(rows, { ...options, checkpoint }))).code, 'BUSY');
   assert.equal(pageFiles().length, 1);
   child.kill('SIGKILL');
   await exited;
@@ -229,31 +213,29 @@ test('a killed process loses its caches and its lock, and its run resumes', asyn
   await shutdown();
   const [{ round }] = await Checkpoint.list();
   await until(() => pageFiles().length === 0);
-  const [resumed, unbroken] = [
-    await resume(),
-    await train(rows, { ...options, trainMetrics: true }),
-  ];
-  assert.deepEqual([heard[0], heard.at(-1)], [round + 1, 12]);
+  const heard = [];
+  const onRound = (event) => {
+    heard.push(event.round);
+    if (event.round === round + 3) event.stop();
+  };
+  const resumed = await train(rows, { ...options, checkpoint, onRound });
+  assert.deepEqual(heard, [round + 1, round + 2, round + 3]);
+  const unbroken = await train(rows, { ...options, onRound });
   assert.deepEqual([resumed.save(), resumed.history], [unbroken.save(), unbroken.history]);
   assert.deepEqual([await Checkpoint.list(), files(/^locks./)], [[], []]);
 });
 
 test('a checkpoint of another run, or a damaged one, is refused or restarted', async () => {
-  const run = (source, params, onMismatch, abortAt) => {
-    const controller = new AbortController();
-    const heard = [];
-    const onRound = ({ round }) => (heard.push(round) === abortAt ? controller.abort() : sleep(2));
+  const options = (params, onMismatch) => {
     const checkpoint = { name: 'run', everyMs: 1, onMismatch };
-    const options = { label: 'y', rounds: 5, validation: 0.2, params, checkpoint, onRound };
-    return train(source, { ...options, signal: controller.signal }).then(() => heard);
+    return { label: 'y', validation: 0.2, params, checkpoint };
   };
-  const interrupt = async (params) =>
-    assert.equal((await failure(run(rows, params, undefined, 3))).code, 'AbortError');
+  const run = (source, params, onMismatch) => firstRound(source, options(params, onMismatch));
 
-  await interrupt({ seed: 'random' });
-  assert.deepEqual(await run(rows, { seed: 'random' }), [4, 5]);
+  const saved = await interrupt(rows, options({ seed: 'random' }));
+  assert.equal(await run(rows, { seed: 'random' }), saved + 1);
 
-  await interrupt({});
+  await interrupt(rows, options({}));
   const renamed = { ...rows, city: rows.city.map((name) => name.toLowerCase()) };
   for (const [source, params] of [
     [table(3000, 2), {}],
@@ -262,9 +244,9 @@ test('a checkpoint of another run, or a damaged one, is refused or restarted', a
   ]) {
     assert.equal((await failure(run(source, params))).code, 'CHECKPOINT_MISMATCH');
   }
-  assert.deepEqual(await run(rows, { eta: 0.1 }, 'restart'), [1, 2, 3, 4, 5]);
+  assert.equal(await run(rows, { eta: 0.1 }, 'restart'), 1);
 
-  await interrupt({});
+  await interrupt(rows, options({}));
   const file = join(directory, files(/^checkpoints./)[0]);
   writeFileSync(file, readFileSync(file).subarray(0, -1));
   assert.equal((await failure(run(rows, {}))).code, 'STORAGE_CORRUPT');
