@@ -48,10 +48,12 @@ export async function prepareFiles(work) {
 
 /**
  * @param {string} name
+ * @param {string} [dist] a build of the package to time in place of this checkout's
  * @returns {Promise<Runtime>}
  */
-export async function startRuntime(name) {
-  if (name === 'chromium' || name === 'firefox') return startBrowser(name);
+export async function startRuntime(name, dist) {
+  if (name === 'chromium' || name === 'firefox') return startBrowser(name, dist);
+  if (dist) throw new StepError('--dist needs a browser as its --runtime.');
   if (name !== 'node') throw new StepError('--runtime must be chromium, firefox or node.');
   const { runJob } = await import('./page/tasks.mjs');
   return { version: `Node ${process.version}`, run: runJob, close: async () => {} };
@@ -60,11 +62,12 @@ export async function startRuntime(name) {
 /**
  * Each job gets a new tab. The profile is on disk, so IndexedDB is too.
  * @param {'chromium' | 'firefox'} name
+ * @param {string} [dist]
  * @returns {Promise<Runtime>}
  */
-async function startBrowser(name) {
+async function startBrowser(name, dist = join(root, 'dist')) {
   const browser = await launch(name, { profile: temporaryFolder(), timeoutMs: 3_600_000 });
-  const server = await serve();
+  const server = await serve({ mounts: { '/dist/': dist } });
   return {
     version: await browser.version(),
     async run(job) {
