@@ -25,6 +25,14 @@ const WORKERS = Object.fromEntries([
 ]);
 
 /**
+ * The code that stands in for a variant that was not asked for.
+ * @param {string} variant
+ */
+function leftOut(variant) {
+  return `throw new Error('this copy was made without its ${variant} build: run "npm run build"');`;
+}
+
+/**
  * Resolves `#wasm/VARIANT` to that build's glue, with our thread start-up in place of
  * wasm-bindgen-rayon's, which has no error path, no teardown and no Node support.
  * @type {esbuild.Plugin}
@@ -42,12 +50,9 @@ const wasmGlue = {
     build.onResolve({ filter: /snippets\/wasm-bindgen-rayon/ }, () =>
       build.resolve('./js/worker/pool.js', { kind: 'import-statement', resolveDir: root }),
     );
-    // Only a build of named variants has any left out.
     build.onLoad({ filter: /./, namespace: 'left-out' }, ({ path }) => ({
       contents: `exports.__esModule = true;
-        exports.default = exports.initSync = () => {
-          throw new Error('This copy of wasmboost was made without its ${path} build.');
-        };`,
+        exports.default = exports.initSync = () => { ${leftOut(path)} };`,
     }));
   },
 };
@@ -55,7 +60,8 @@ const wasmGlue = {
 /** @param {string} name */
 function inlineModule(name) {
   const file = join(dist, name in WORKERS ? `${name}.js` : `wasmboost-${name}.wasm`);
-  const packed = gzipSync(existsSync(file) ? readFileSync(file) : '', { level: 9 });
+  if (!existsSync(file)) return `export default ''; ${leftOut(name)}`;
+  const packed = gzipSync(readFileSync(file), { level: 9 });
   return `export default '${packed.toString('base64')}';`;
 }
 

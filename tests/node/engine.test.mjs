@@ -200,7 +200,7 @@ test('a killed process loses its caches and its lock, and its run resumes', asyn
     `const onRound = async () => {
       if ((await w.Checkpoint.list()).length === 0) return;
       console.log('saved');
-      await new Promise(() => {});
+      await new Promise(() => setInterval(() => {}, 1e6));
     };
     await w.train(rows, { ...${JSON.stringify({ ...options, checkpoint })}, onRound });`,
   );

@@ -53,7 +53,7 @@ export function assertTrained(outcome, build) {
     digest: expected,
     mistakes: 0,
     paged: true,
-    parquet: 'function',
+    parquet: [1, 2, 3],
   });
 }
 

@@ -9,6 +9,17 @@ const rows = Array.from({ length: 600 }, (_, row) => ({
   kind: row % 100 < 50 && row % 3 > 0 ? 'keep' : 'drop',
 }));
 
+/** What pyarrow writes for one column, `x`, that holds 1, 2 and 3. */
+const PARQUET_FILE =
+  'UEFSMRUGFRwVHFwVBhUAFQYVABUEFQASHAAAAAYBAQAAAAIAAAADAAAAFQQZLDUAGAZzY2hlbWEVAgAVAiUCGAF4ABYGGRwZHCYAHBUCGSUGABkYAXgVDBYGFkwWTCYISRwVABUAFQIAPCkGGSYABgAAABZMFgYmCBZMACggcGFycXVldC1jcHAtYXJyb3cgdmVyc2lvbiAyNy4wLjAZHBwAAAB6AAAAUEFSMQ==';
+
+async function readParquet() {
+  const bytes = Uint8Array.from(atob(PARQUET_FILE), (letter) => letter.charCodeAt(0));
+  const values = [];
+  for await (const { x } of parquet(bytes)) values.push(...x);
+  return values;
+}
+
 async function trainAndScore() {
   // With no room in memory, the pages go through the platform's store.
   const data = await Dataset.from(rows, { label: 'kind', storage: { memoryLimit: 0 } });
@@ -27,7 +38,7 @@ async function trainAndScore() {
       digest: btoa(String.fromCharCode(...new Uint8Array(digest))),
       mistakes: model.classify(rows).filter((kind, row) => kind !== rows[row].kind).length,
       paged: bytesRead > 0,
-      parquet: typeof parquet,
+      parquet: await readParquet(),
     },
   };
 }
