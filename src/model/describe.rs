@@ -2,8 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::scorer::probability_link;
-use super::{Booster, Model, walk};
+use super::{Booster, Model, Output, walk};
 use crate::table::{Class, ColumnType};
 use crate::tree::Condition;
 
@@ -20,7 +19,9 @@ pub struct Description<'a> {
     outputs: usize,
     rounds: usize,
     tree_count: usize,
-    has_probabilities: bool,
+    threshold: Option<f64>,
+    probability_names: Vec<Class>,
+    averaged_output: Output,
 }
 
 #[derive(Serialize)]
@@ -97,7 +98,9 @@ impl Model {
             outputs: self.outputs(),
             rounds: self.rounds(),
             tree_count: self.ensemble.trees.len(),
-            has_probabilities: probability_link(&self.objective).is_some(),
+            threshold: self.decision_threshold(),
+            probability_names: self.probability_names(),
+            averaged_output: self.averaged_output(),
         }
     }
 

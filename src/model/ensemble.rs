@@ -54,6 +54,12 @@ pub struct Carried {
     pub name_types: Vec<(usize, u8)>,
 }
 
+impl Carried {
+    pub fn attribute(&self, key: &str) -> Option<&str> {
+        self.attributes.iter().find(|(known, _)| known == key).map(|(_, text)| &**text)
+    }
+}
+
 /// A margin is the intercept plus, in order and in f32, each tree's leaf times its weight.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ensemble {

@@ -15,7 +15,10 @@ pub fn exercise(model: &Model) {
     }
     let cells = [0.0, f32::NAN, 1.0, -1.0, 3e38].into_iter().cycle().take(3 * columns);
     let matrix = Matrix::dense(3, columns, cells.collect());
-    for output in [Output::Value, Output::Leaf, Output::Contributions, Output::Interactions] {
+    let answers = [Output::Value, Output::ClassProbabilities, Output::Class(None)];
+    for output in
+        answers.into_iter().chain([Output::Leaf, Output::Contributions, Output::Interactions])
+    {
         let scorer = Scorer::new(model, output, None).ok();
         if let Some(scorer) = scorer.filter(|scorer| scorer.width() <= MOST_VALUES) {
             let mut values = vec![0.0; 3 * scorer.width()];

@@ -1,5 +1,6 @@
 //! A trained model: scoring it, explaining it, and its files.
 
+mod answer;
 mod class;
 mod describe;
 mod ensemble;
@@ -19,7 +20,7 @@ pub use ensemble::{Booster, Carried, Ensemble, Model, NodeVectors};
 #[cfg(feature = "train")]
 #[doc(hidden)]
 pub use exercise::exercise;
-pub use explain::{Importance, with_column};
-pub use formats::xgboost::{Format, LoadOptions, Rounds};
+pub use explain::{Importance, RowQuestion, choose_grid, with_column};
+pub use formats::xgboost::{Format, LoadOptions, MAX_OUTPUTS, Rounds};
 pub use predictor::Predictor;
 pub use scorer::{Output, Scorer};

@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
+use serde::de::value::{self, StrDeserializer};
+use serde::{Deserialize, Serialize};
+
+use super::answer::Answer;
 use super::explain::Explainer;
 use super::linear::Linear;
 use super::{Booster, Model, Predictor};
 use crate::error::Result;
-use crate::objective::{Link, ObjectiveSpec};
+use crate::setting::Setting;
 use crate::table::Matrix;
-use crate::{bail, memory};
+use crate::{bail, error, memory};
 
 /// Steps down a tree that take a few milliseconds.
 const STEPS_PER_TASK: usize = 1 << 21;
@@ -16,12 +20,17 @@ const STEPS_PER_TASK: usize = 1 << 21;
 const LEAVES_AT_ONCE: usize = 1 << 16;
 
 /// Each is laid out as by XGBoost's `Booster.predict`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Output {
     Value,
     Margin,
     /// One for each output, also where `Value` gives a margin or a class.
     Probability,
+    /// As `Probability`, but two values where two classes share one margin.
+    ClassProbabilities,
+    /// The index of the chosen class, by this threshold or else by the model's.
+    Class(Option<f64>),
     Leaf,
     /// SHAP values: outputs × (columns + 1), the bias last.
     Contributions,
@@ -31,22 +40,15 @@ pub enum Output {
 
 impl Output {
     pub fn parse(name: &str) -> Result<Self> {
-        Ok(match name {
-            "value" => Self::Value,
-            "margin" => Self::Margin,
-            "probability" => Self::Probability,
-            "leaf" => Self::Leaf,
-            "contributions" => Self::Contributions,
-            "interactions" => Self::Interactions,
-            _ => bail!(InvalidOption, "There is no output \"{name}\"."),
-        })
+        Self::deserialize(StrDeserializer::<value::Error>::new(name))
+            .map_err(|_| error!(InvalidOption, "There is no output \"{name}\"."))
     }
 }
 
 /// Owns what it needs of the model, and can be shared among threads.
 pub struct Scorer {
     method: Method,
-    link: Link,
+    answer: Answer,
     base_margins: Vec<f32>,
     columns: usize,
     width: usize,
@@ -68,9 +70,9 @@ impl Scorer {
     pub fn new(model: &Model, output: Output, rounds: Option<usize>) -> Result<Self> {
         let trees = tree_count(model, rounds)?;
         let (columns, outputs) = (model.schema.columns.len(), model.outputs());
-        let link = link(&model.objective, output)?;
+        let answer = Answer::new(model, output)?;
         let predictor = || Predictor::new(&model.ensemble, 0..trees, columns, outputs);
-        let mut width = if link == Link::ArgMax { 1 } else { outputs };
+        let mut width = answer.width(outputs);
         let mut row_cost = 8 * trees + columns;
         let method = match (output, &model.booster) {
             (Output::Contributions | Output::Interactions, _) => {
@@ -95,7 +97,7 @@ impl Scorer {
             }
             (_, Booster::Linear { weights, .. }) => Method::Linear(Linear::new(weights, outputs)),
         };
-        Ok(Self { method, link, base_margins: model.base_margins(), columns, width, row_cost })
+        Ok(Self { method, answer, base_margins: model.base_margins(), columns, width, row_cost })
     }
 
     /// Values for each row.
@@ -137,15 +139,7 @@ impl Scorer {
             }
             Method::Shares(explainer) => return explainer.explain(matrix, rows, &margins, out),
         }
-        let outputs = self.base_margins.len();
-        if self.link == Link::ArgMax {
-            for (class, margins) in out.iter_mut().zip(margins.chunks_exact(outputs)) {
-                *class = crate::objective::math::argmax(margins) as f32;
-            }
-        } else {
-            self.link.apply(&mut margins, outputs);
-            out.copy_from_slice(&margins);
-        }
+        self.answer.give(margins, self.base_margins.len(), out);
         Ok(())
     }
 
@@ -154,7 +148,7 @@ impl Scorer {
         let length = memory::cells(rows, outputs)?;
         if let Some(given) = base_margin {
             if given.len() != length {
-                bail!(InvalidData, "baseMargin needs {outputs} values for each row.");
+                bail!(InvalidData, "{} needs {outputs} values for each row.", Setting::BaseMargin);
             }
             return memory::copied(given);
         }
@@ -189,35 +183,16 @@ impl Scorer {
 }
 
 fn tree_count(model: &Model, rounds: Option<usize>) -> Result<usize> {
-    let all = model.rounds();
+    let (all, name) = (model.rounds(), Setting::Rounds);
     match rounds.filter(|&rounds| rounds != all) {
         None => Ok(model.ensemble.trees.len()),
         Some(rounds) if rounds > all => {
-            bail!(InvalidOption, "rounds is {rounds}, but the model has only {all}.")
+            bail!(InvalidOption, "{name} must be from 0 to {all} for this model, but is {rounds}.")
         }
         Some(_) if matches!(model.booster, Booster::Linear { .. }) => {
-            bail!(InvalidOption, "rounds cannot be used: a linear model keeps only its last round.")
+            bail!(InvalidOption, "{name} cannot be used: a linear model keeps only its last round.")
         }
         Some(rounds) => Ok(model.ensemble.trees_in(rounds)),
-    }
-}
-
-fn link(objective: &ObjectiveSpec, output: Output) -> Result<Link> {
-    Ok(match output {
-        Output::Value => objective.link(),
-        Output::Probability => match probability_link(objective) {
-            Some(link) => link,
-            None => bail!(Unsupported, "{} gives no probabilities.", objective.name()),
-        },
-        _ => Link::Identity,
-    })
-}
-
-pub(super) fn probability_link(objective: &ObjectiveSpec) -> Option<Link> {
-    match (objective.link(), objective) {
-        (Link::Softmax | Link::ArgMax, _) => Some(Link::Softmax),
-        (Link::Sigmoid, _) | (_, ObjectiveSpec::LogitRaw { .. }) => Some(Link::Sigmoid),
-        _ => None,
     }
 }
 

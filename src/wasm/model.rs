@@ -7,7 +7,7 @@ use super::input::TableReader;
 use super::values::{options_from, to_js};
 use crate::error::Result;
 use crate::memory;
-use crate::model::{Format, Importance, Model, Output, Scorer, with_column};
+use crate::model::{Format, Importance, Model, Output, Scorer, choose_grid, with_column};
 use crate::table::{Column, Matrix, Schema};
 
 /// Enough for a page that predicts, classifies and explains in turn.
@@ -54,9 +54,20 @@ impl LoadedModel {
         self.model.importance(Importance::parse(measure)?)
     }
 
+    /// `shares` is one row's contributions.
+    #[wasm_bindgen(js_name = explainRow)]
+    pub fn explain_row(&self, shares: &[f32], question: JsValue) -> Result<JsValue> {
+        Ok(to_js(&self.model.explain_row(shares, &options_from(question)?)?))
+    }
+
+    /// At most `count` of a column's `values`, to try in partial dependence.
+    pub fn grid(&self, column: usize, values: Vec<f32>, count: usize) -> Result<Vec<f32>> {
+        choose_grid(&self.model.schema.columns[column], values, count)
+    }
+
     /// Returns how many values a row gives.
-    pub fn select(&mut self, output: &str, rounds: Option<usize>) -> Result<usize> {
-        let request = (Output::parse(output)?, rounds);
+    pub fn select(&mut self, output: JsValue, rounds: Option<usize>) -> Result<usize> {
+        let request = (options_from(output)?, rounds);
         let entry = match self.scorers.iter().position(|(made_for, _)| *made_for == request) {
             Some(index) => self.scorers.remove(index),
             None => (request, Scorer::new(&self.model, request.0, rounds)?),

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { Model } from 'wasmboost/predict';
 import { runPython } from '../support/index.mjs';
-import { assertClose, fixture, fixtures, floatsOf, fromBase64 } from './support.mjs';
+import { assertClose, fixture, fixtures, floatsOf, fromBase64, uncrossed } from './support.mjs';
 
 const releases = [
   ...readdirSync(fixtures)
@@ -25,7 +25,9 @@ const CHECKS = {
 function assertAgrees(model, rows, { importance = {}, ...outputs }) {
   for (const [name, expected] of Object.entries(outputs)) {
     const [tolerance, compute] = CHECKS[name];
-    assertClose(compute(model, rows), floatsOf(expected), tolerance, name);
+    const isValue = name === 'value' || name === 'firstRound';
+    const values = isValue ? uncrossed(floatsOf(expected), model) : floatsOf(expected);
+    assertClose(compute(model, rows), values, tolerance, name);
   }
   for (const [type, scores] of Object.entries(importance)) {
     const expected = model.features.map(({ name }) => scores[name] ?? 0);

@@ -77,10 +77,10 @@ describe('load', () => {
 
   test('refuses names that do not fit', async () => {
     const faults = [
-      ['unnamed', { features: ['a'] }, /1 names, but the model has 3/],
-      ['unnamed', { features: ['a', 'b', 'a'] }, /repeats "a"/],
-      ['unnamed', { classes: ['a', 'b'] }, /reg:squarederror has none/],
-      ['forest', { classes: ['a', 'b'] }, /2 labels, but the model has 3/],
+      ['unnamed', { features: ['a'] }, /1 names .*, but the model has 3/],
+      ['unnamed', { features: ['a', 'b', 'a'] }, /"a" is repeated/],
+      ['unnamed', { classes: ['a', 'b'] }, /reg:squarederror has no classes/],
+      ['forest', { classes: ['a', 'b'] }, /2 labels .*, but the model has 3/],
       ['forest', { classes: ['a', 'b', 1] }, /one type/],
       ['categories', { categories: { town: [] } }, /"town"/],
       ['categories', { categories: { city: ['a'] } }, /no name for code/],
@@ -102,6 +102,21 @@ describe('load', () => {
     assert.deepEqual(best.predict(rows), all.predict(rows, { rounds: 2 }));
   });
 
+  test('predicts as the scikit-learn class that saved the file', async () => {
+    const saved = (settings) => {
+      const attributes = { best_iteration: '1', scikit_learn: settings };
+      return json.replace('"attributes":{}', `"attributes":${JSON.stringify(attributes)}`);
+    };
+    const file = saved('{"_estimator_type": "regressor", "missing": NaN}');
+    const [best, all] = [await Model.load(file), await Model.load(file, { rounds: 'all' })];
+    assert.deepEqual(best.predict(rows), all.predict(rows, { rounds: 2 }));
+    assert.deepEqual([best.rounds, (await Model.load(all.save())).rounds], [2, 3]);
+    const marked = await Model.load(saved('{"missing": 99}'));
+    const withA = (a) => rows.map((row) => ({ ...row, a }));
+    assert.deepEqual(marked.predict(withA(99)), best.predict(withA(null)));
+    assert.notDeepEqual(best.predict(withA(99)), best.predict(withA(null)));
+  });
+
   test('reads version 1 of our attribute', async () => {
     const model = await Model.load(readFileSync(new URL('wasmboost-1.json', fixtures)));
     assert.deepEqual(model.features, [
@@ -112,6 +127,24 @@ describe('load', () => {
     ]);
     assert.deepEqual([model.labelNames, model.classes], [['answer'], ['no', 'yes']]);
     assert.deepEqual(model.classify([{ city: 'Århus' }, { city: 'Oslo' }]), ['yes', 'no']);
+    assert.deepEqual([model.params, model.threshold], [{}, 0.5]);
+  });
+
+  test('reads the fractions and the infinite marker of version 1', async () => {
+    const text = readFileSync(new URL('wasmboost-1.json', fixtures), 'utf8')
+      .replace('\\"classes\\":[\\"no\\",\\"yes\\"]', '\\"classes\\":[{\\"number\\":\\"0.1\\"},2]')
+      .replace('\\"missing\\":-1.0', '\\"missing\\":1e999');
+    const model = await Model.load(text);
+    assert.deepEqual(model.classes, [0.1, 2]);
+    assert.match(new TextDecoder().decode(model.save()), /"missing":1e999/);
+  });
+
+  test('reads version 2 of our attribute', async () => {
+    const model = await Model.load(readFileSync(new URL('wasmboost-2.json', fixtures)));
+    assert.deepEqual(model.params, { eta: 0.30000000000000004, monotone_constraints: { age: 1 } });
+    assert.throws(() => (model.params.monotone_constraints.age = 0), TypeError);
+    assert.equal(model.threshold, 0.9);
+    assert.deepEqual(model.classify([{ city: 'Århus' }, { city: 'Oslo' }]), ['no', 'no']);
   });
 });
 
@@ -159,7 +192,7 @@ describe('predict', () => {
   test('refuses bad requests, and stays usable', async () => {
     const model = await load('dart');
     const expected = model.predict(rows);
-    assert.throws(() => model.predict(rows, { rounds: 4 }), refusal('INVALID_OPTION', /only 3/));
+    assert.throws(() => model.predict(rows, { rounds: 4 }), refusal('INVALID_OPTION', /0 to 3/));
     assert.throws(() => model.predict(rows, { output: 'x' }), refusal('INVALID_OPTION'));
     assert.throws(() => model.predict({ a: [1] }), refusal('INVALID_DATA', /größe/));
     assert.throws(() => model.predict([[1, 2]]), refusal('INVALID_DATA'));
@@ -187,6 +220,20 @@ describe('classes', () => {
       }
     });
   }
+
+  test('withThreshold gives a model that classifies by it, and saves it', async () => {
+    const model = await load('binary:logistic', { classes: ['no', 'yes'] });
+    const lenient = model.withThreshold(0.2);
+    const again = await Model.load(lenient.save({ format: 'json' }));
+    assert.deepEqual([model.threshold, lenient.threshold, again.threshold], [0.5, 0.2, 0.2]);
+    assert.deepEqual(again.classify(rows), model.classify(rows, { threshold: 0.2 }));
+    assert.notDeepEqual(again.classify(rows), model.classify(rows));
+    assert.deepEqual(again.classify(rows, { threshold: 0.5 }), model.classify(rows));
+    assert.throws(() => model.withThreshold(2), refusal('INVALID_OPTION', /0 to 1/));
+    const many = await load('forest');
+    assert.equal(many.threshold, undefined);
+    assert.throws(() => many.withThreshold(0.2), refusal('INVALID_OPTION', /two classes/));
+  });
 
   test('multi:softmax gives labels, and the probabilities behind them', async () => {
     const classes = ['x', 'y', 'z'];

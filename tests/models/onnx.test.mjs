@@ -20,6 +20,18 @@ subjects.push({
   model: await train(marked(training), { ...plain, missing: 2 }),
   rows: marked(scored),
 });
+subjects.push({
+  name: 'a base margin',
+  model: await train(training, { ...plain, baseMargin: 'low' }),
+  rows: scored,
+  baseMargin: 'low',
+});
+const quantiles = { objective: 'reg:quantileerror', quantile_alpha: [0.52, 0.48, 0.5] };
+subjects.push({
+  name: 'quantiles that cross, and are not given in order',
+  model: await train(training, { ...plain, rounds: 10, params: quantiles }),
+  rows: scored,
+});
 const foreign = fixture('3.1.3');
 for (const { name, json } of foreign.cases.filter((it) =>
   /vector|linear|pruned|categ/.test(it.name),
@@ -46,7 +58,7 @@ for (const subject of subjects) {
   }
 }
 const results = await runPython(new URL('./run_onnx.py', import.meta.url), {
-  input: jobs.map(({ file, rows }) => ({ file, rows })),
+  input: jobs.map(({ file, rows, baseMargin }) => ({ file, rows, baseMargin })),
 });
 
 for (const [index, { name, model, rows, opset }] of jobs.entries()) {

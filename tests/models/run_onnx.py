@@ -19,7 +19,7 @@ def encode(value: Any, feature: dict[str, Any]) -> float:
     return float(names.index(str(value))) if str(value) in names else np.nan
 
 
-def run(file: bytes, rows: list[dict[str, Any]]) -> dict[str, Any]:
+def run(file: bytes, rows: list[dict[str, Any]], base_margin: str | None) -> dict[str, Any]:
     model = onnx.load_from_string(file)
     onnx.checker.check_model(model, full_check=True)
     metadata = {entry.key: entry.value for entry in model.metadata_props}
@@ -29,6 +29,8 @@ def run(file: bytes, rows: list[dict[str, Any]]) -> dict[str, Any]:
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(file, options)
     inputs = {"input": np.array(cells, dtype=np.float32)}
+    if base_margin:
+        inputs["base_margin"] = np.array([[row[base_margin]] for row in rows], dtype=np.float32)
     prediction, margin = session.run(["prediction", "margin"], inputs)
     return {
         "prediction": prediction.ravel().tolist(),
@@ -41,7 +43,8 @@ def run(file: bytes, rows: list[dict[str, Any]]) -> dict[str, Any]:
 
 def main() -> None:
     jobs = json.load(sys.stdin)
-    json.dump([run(base64.b64decode(job["file"]), job["rows"]) for job in jobs], sys.stdout)
+    results = [run(base64.b64decode(it["file"]), it["rows"], it.get("baseMargin")) for it in jobs]
+    json.dump(results, sys.stdout)
 
 
 if __name__ == "__main__":

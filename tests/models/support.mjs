@@ -23,6 +23,14 @@ export function assertClose(actual, expected, tolerance, what = 'values') {
   }
 }
 
+/** XGBoost's predictions as its release 3.4 gives them, which sorts each row's quantiles. */
+export function uncrossed(values, { objective, outputs }) {
+  const sorted = Float32Array.from(values);
+  if (objective !== 'reg:quantileerror') return sorted;
+  for (let at = 0; at < sorted.length; at += outputs) sorted.subarray(at, at + outputs).sort();
+  return sorted;
+}
+
 /** Matches a `WasmboostError`, for `assert.throws` and `assert.rejects`. */
 export const refusal = (code, message = /./) => ({ name: 'WasmboostError', code, message });
 

@@ -3,7 +3,15 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Model, train } from 'wasmboost';
 import { evalPython, runPython } from '../support/index.mjs';
-import { assertClose, fromBase64, makeRows, toBase64, TRAININGS } from './support.mjs';
+import {
+  assertClose,
+  fromBase64,
+  makeRows,
+  refusal,
+  toBase64,
+  TRAININGS,
+  uncrossed,
+} from './support.mjs';
 
 const training = makeRows(400);
 const scored = makeRows(60, 2);
@@ -22,14 +30,14 @@ const results = await runPython(new URL('./round_trip.py', import.meta.url), {
 for (const [index, { name, format, model }] of jobs.entries()) {
   test(`${name}, as ${format}`, async () => {
     const result = results[index];
-    assertClose(model.predict(scored), result.value, 1e-5);
-    assertClose(model.predict(scored), result.inPlace, 1e-5);
+    assertClose(model.predict(scored), uncrossed(result.value, model), 1e-5);
+    assertClose(model.predict(scored), uncrossed(result.inPlace, model), 1e-5);
     assertClose(model.predict(scored, { output: 'leaf' }), result.leaf, 0);
     assertClose(model.explain(scored), result.contributions, 1e-4);
 
     const further = await Model.load(fromBase64(result.furtherFile));
     assert.equal(further.rounds, model.rounds + 2);
-    assertClose(further.predict(scored), result.furtherValue, 1e-5);
+    assertClose(further.predict(scored), uncrossed(result.furtherValue, further), 1e-5);
     if (name !== 'dart') {
       assert.deepEqual(further.predict(scored, { rounds: model.rounds }), model.predict(scored));
     }
@@ -128,9 +136,29 @@ import json, pandas as pd, xgboost as xgb
 frame = pd.DataFrame({"city": pd.Categorical(["Oslo", "Århus"] * 9)})
 booster = xgb.train({}, xgb.DMatrix(frame, [1, 5] * 9, enable_categorical=True), 2)
 print(json.dumps({"file": booster.save_raw("json").decode(), "value": booster.inplace_predict(frame[:2]).tolist()}))`);
-  assert.match((await Model.load(file)).warnings.join(), /names of "city" .* damaged/);
   const city = ['Oslo', 'Århus'];
+  const damaged = await Model.load(file);
+  assert.match(damaged.warnings.join(), /names of "city" are damaged/);
+  assert.throws(() => damaged.predict({ city }), refusal('INVALID_DATA', /city/));
+  assertClose(damaged.predict({ city: [0, 1] }), value, 1e-6);
   const model = await Model.load(file, { categories: { city } });
   assert.deepEqual(model.warnings, []);
   assertClose(model.predict({ city }), value, 1e-6);
+});
+
+test('a file that XGBClassifier saved predicts as it does, with its best round', async () => {
+  const { file, value, rounds } = await evalPython(`
+import json, tempfile, pathlib, numpy as np, xgboost as xgb
+x = np.arange(40.0).reshape(-1, 1)
+y = x[:, 0] > 20
+model = xgb.XGBClassifier(early_stopping_rounds=3, n_jobs=1)
+model.fit(x, y, eval_set=[(x, x[:, 0] > 30)], verbose=False)
+with tempfile.TemporaryDirectory() as folder:
+    path = pathlib.Path(folder, "model.json")
+    model.save_model(path)
+    value, rounds = model.predict_proba(x[:1])[:, 1].tolist(), model.get_booster().num_boosted_rounds()
+    print(json.dumps({"file": path.read_text(), "value": value, "rounds": rounds}))`);
+  const model = await Model.load(file);
+  assert.equal(model.rounds, rounds - 3);
+  assertClose(model.predict([[0]]), value, 1e-6);
 });

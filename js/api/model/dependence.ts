@@ -1,29 +1,42 @@
+import { WasmboostError } from '../../common/errors.js';
+import { show } from '../../common/options.js';
+import { didYouMean } from '../../common/suggest.js';
 import { invalidData } from '../../input/tables.js';
-import type { Cell } from '../../input/tables.js';
-import type { Output, Scoring } from './scoring.js';
-import type { Feature } from './types.js';
+import type { Cell, Table } from '../../input/tables.js';
+import type { Description } from './description.js';
+import { type Core, type Output, Scoring } from './scoring.js';
+import type { Feature, PartialDependence, PartialDependenceOptions } from './types.js';
 
-/** At most `count` of a column's values, ascending: frequent categories, or else quantiles. */
-export function chooseGrid(column: Float32Array, feature: Feature, count: number): Float32Array {
-  const sorted = column.filter((value) => !Number.isNaN(value)).sort();
-  if (sorted.length === 0) {
-    throw invalidData(`The table has no value of "${feature.name}". Pass the values as grid.`);
+const DEFAULT_GRID = 20;
+
+export function partialDependence(
+  core: Core,
+  { features, averagedOutput }: Description,
+  table: Table,
+  options: PartialDependenceOptions & { feature: string },
+): PartialDependence {
+  const { feature, grid: wanted = DEFAULT_GRID, rounds } = options;
+  const column = core.names.indexOf(feature);
+  const described = features[column];
+  if (!described) {
+    const hint = didYouMean(String(feature), core.names);
+    throw new WasmboostError('INVALID_OPTION', `The model has no feature ${show(feature)}.${hint}`);
   }
-  const distinct = (values: Float32Array) => values.filter((value, at) => value !== values[at - 1]);
-  const all = distinct(sorted);
-  if (all.length <= count) return all;
-  if (feature.type === 'category') {
-    const counts = new Map<number, number>();
-    for (const code of sorted) counts.set(code, (counts.get(code) ?? 0) + 1);
-    const frequent = [...counts].sort((a, b) => b[1] - a[1]).slice(0, count);
-    return Float32Array.from(frequent, ([code]) => code).sort();
-  }
-  const quantile = (at: number) => sorted[Math.floor(((at + 0.5) / count) * sorted.length)] ?? NaN;
-  return distinct(new Float32Array(count).map((_, at) => quantile(at)));
+  const isChosen = typeof wanted === 'number';
+  const rows = isChosen ? table : wanted.map((value) => ({ [feature]: value }));
+  const values = new Scoring(core, rows).column(column);
+  const grid = isChosen ? core.native.use((loaded) => loaded.grid(column, values, wanted)) : values;
+  const output = options.output === 'margin' ? 'margin' : averagedOutput;
+  const scoring = new Scoring(core, table);
+  scoring.readMargins();
+  return {
+    values: isChosen ? [...grid].map((value) => toCell(value, described)) : [...wanted],
+    mean: meanOutputs(scoring, { column, grid, output, width: core.outputs, rounds }),
+  };
 }
 
 /** A value as the trees see it, in the user's terms. */
-export function toCell(value: number, feature: Feature): Cell {
+function toCell(value: number, feature: Feature): Cell {
   if (feature.type === 'boolean' && (value === 0 || value === 1)) return value === 1;
   return feature.categories?.[value] ?? value;
 }
@@ -38,7 +51,7 @@ interface Sweep {
 }
 
 /** For each value of the grid, the mean output of the rows when all have it in the column. */
-export function meanOutputs(scoring: Scoring, sweep: Sweep): Float32Array {
+function meanOutputs(scoring: Scoring, sweep: Sweep): Float32Array {
   const { column, grid, output, width, rounds } = sweep;
   if (scoring.rows === 0) throw invalidData('Partial dependence needs at least one row.');
   const sums = new Float64Array(grid.length * width);

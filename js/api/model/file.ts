@@ -4,16 +4,19 @@ import { fetchOk } from '../../common/assets.js';
 import { isNode, nodeModule } from '../../common/node.js';
 import type { ModelInput } from './types.js';
 
-/** A parsed model takes a few times its file, and wasm has 4 GiB at most. */
-const MAX_FILE_BYTES = 512 * 2 ** 20;
+/** Loading or saving takes over three times the file, and wasm has 4 GiB at most. */
+const MAX_FILE_BYTES = 2 ** 30;
+
+/** The one limit on what is loaded and on what is saved, so that every saved file loads. */
+export function checkFileSize<T extends Uint8Array>(file: T): T {
+  if (file.length <= MAX_FILE_BYTES) return file;
+  const message = `The model file has ${file.length} bytes, and may have at most 1 GiB.`;
+  throw new WasmboostError('LIMIT_EXCEEDED', message);
+}
 
 /** The bytes of a model file. Those that the caller holds are copied before the first `await`. */
 export async function readModelFile(input: ModelInput): Promise<Uint8Array> {
-  const bytes = inMemory(input) ?? new Uint8Array(await download(input));
-  if (bytes.length > MAX_FILE_BYTES) {
-    throw new WasmboostError('LIMIT_EXCEEDED', 'The model file is larger than 512 MiB.');
-  }
-  return bytes;
+  return checkFileSize(inMemory(input) ?? new Uint8Array(await download(input)));
 }
 
 function inMemory(input: ModelInput): Uint8Array | undefined {

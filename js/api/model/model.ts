@@ -1,9 +1,10 @@
 import { WasmboostError } from '../../common/errors.js';
-import type { Cell, Table } from '../../input/tables.js';
-import { anInteger, check, checkOptions, invalidOption, show } from '../../common/options.js';
-import { didYouMean } from '../../common/suggest.js';
-import { chooseGrid, meanOutputs, toCell } from './dependence.js';
-import { readModelFile } from './file.js';
+import type { Table } from '../../input/tables.js';
+import { anInteger, check, checkOptions } from '../../common/options.js';
+import { partialDependence } from './dependence.js';
+import { deepFreeze, type Description } from './description.js';
+import { explainRow } from './explanation.js';
+import { checkFileSize, readModelFile } from './file.js';
 import { NativeModel, startWasm } from './native.js';
 import * as rules from './rules.js';
 import { type Core, Scoring } from './scoring.js';
@@ -19,27 +20,13 @@ import type {
   Label,
   LoadOptions,
   ModelInput,
+  ModelParams,
   ModelPredictOptions,
   PartialDependence,
   PartialDependenceOptions,
   RoundsOptions,
   SaveOptions,
 } from './types.js';
-
-const DEFAULT_GRID = 20;
-
-/** `Description` in src/model/describe.rs. */
-interface Description {
-  features: Feature[];
-  classes: Label[];
-  labelNames: string[];
-  marginNames: string[];
-  objective: string;
-  outputs: number;
-  rounds: number;
-  treeCount: number;
-  hasProbabilities: boolean;
-}
 
 /** What training knows beyond the file. */
 interface TrainingRecord {
@@ -62,6 +49,10 @@ export class Model {
   readonly labelNames: readonly string[];
   /** XGBoost's name for the objective. */
   readonly objective: string;
+  /** The parameters that it was trained with; empty if its file does not hold them. */
+  readonly params: ModelParams;
+  /** Of two classes with probabilities, {@link classify} chooses the second above this. */
+  readonly threshold: number | undefined;
   /** How many margins a row has: 1, or one for each of many classes, targets or quantiles. */
   readonly outputs: number;
   /** How many rounds of boosting it holds. */
@@ -74,7 +65,7 @@ export class Model {
   readonly warnings: readonly string[];
 
   readonly #core: Core;
-  readonly #hasProbabilities: boolean;
+  readonly #description: Description;
 
   static {
     construct = (native, description, record) => new Model(native, description, record);
@@ -84,19 +75,19 @@ export class Model {
     if (!(native instanceof NativeModel)) {
       throw new WasmboostError('INVALID_OPTION', 'A Model comes from train or from Model.load.');
     }
-    const { features, classes, marginNames, outputs } = description;
-    for (const feature of features) Object.freeze(Object.freeze(feature).categories);
-    this.features = Object.freeze(features);
-    this.classes = Object.freeze(classes);
-    this.labelNames = Object.freeze(description.labelNames);
+    const { features, marginNames, outputs } = (this.#description = deepFreeze(description));
+    this.features = features;
+    this.classes = description.classes;
+    this.labelNames = description.labelNames;
     this.objective = description.objective;
+    this.params = description.params;
+    this.threshold = description.threshold;
     this.outputs = outputs;
     this.rounds = description.rounds;
     this.treeCount = description.treeCount;
     this.history = record.history ?? {};
     this.warnings = [...(record.warnings ?? [])];
     this.#core = { native, names: features.map(({ name }) => name), marginNames, outputs };
-    this.#hasProbabilities = description.hasProbabilities;
   }
 
   /**
@@ -117,9 +108,8 @@ export class Model {
     };
     const [bytes] = await Promise.all([readModelFile(input), startWasm(wasm)]);
     const native = NativeModel.parse(bytes, settings);
-    const description = native.use((loaded) => loaded.describe() as Description);
     const warnings = native.use((loaded) => loaded.warnings() as string[]);
-    return construct(native, description, { warnings });
+    return construct(native, native.describe(), { warnings });
   }
 
   /**
@@ -131,41 +121,30 @@ export class Model {
     return new Scoring(this.#core, table).all(options?.output ?? 'value', options?.rounds);
   }
 
-  /** The most likely label of each row. */
+  /** The most likely label of each row; of two, the one that the {@link threshold} gives. */
   classify(table: Table, options?: ClassifyOptions): Label[] {
     checkOptions(options, rules.classifyRules);
-    const { classes, outputs } = this;
-    if (!this.#choosesOneClass) {
-      const hint = this.#hasProbabilities ? 'probabilities' : 'predict';
-      throw unsupported(`This ${this.objective} model does not choose one class. Use ${hint}.`);
-    }
-    if (options?.threshold !== undefined && (classes.length > 2 || !this.#hasProbabilities)) {
-      const message = 'threshold needs a model that gives the probabilities of two classes.';
-      throw new WasmboostError('INVALID_OPTION', message);
-    }
-    const scoring = new Scoring(this.#core, table);
-    const scores = scoring.all(this.#hasProbabilities ? 'probability' : 'value', options?.rounds);
-    const threshold = options?.threshold ?? 0.5;
-    return Array.from({ length: scoring.rows }, (_, row) => {
-      const start = row * outputs;
-      if (classes.length > 2) return classes[largest(scores.subarray(start, start + outputs))];
-      return classes[(scores[start + outputs - 1] ?? 0) > threshold ? 1 : 0];
-    }) as Label[];
+    const output = { class: options?.threshold };
+    const indices = new Scoring(this.#core, table).all(output, options?.rounds);
+    return Array.from(indices, (index) => this.classes[index] as Label);
+  }
+
+  /** The same model with another {@link threshold}, which is saved with it. */
+  withThreshold(threshold: number): Model {
+    check('threshold', threshold, rules.aThreshold);
+    const native = NativeModel.parse(this.#core.native.bytes, { threshold });
+    return construct(native, native.describe(), this);
   }
 
   /** For each class, the probability of each row. With several labels, the keys are their names. */
   probabilities(table: Table, options?: RoundsOptions): Record<string, Float32Array> {
     checkOptions(options, rules.roundsRules);
-    const { outputs, labelNames } = this;
-    const scores = new Scoring(this.#core, table).all('probability', options?.rounds);
-    const columns = Array.from({ length: outputs }, (_, output) =>
-      new Float32Array(scores.length / outputs).map(
-        (_, row) => scores[row * outputs + output] ?? 0,
-      ),
-    );
-    if (outputs === 1) columns.unshift(new Float32Array(scores).map((positive) => 1 - positive));
-    const names = this.#choosesOneClass ? this.classes : outputs > 1 ? labelNames : [];
-    return Object.fromEntries(columns.map((column, at) => [String(names[at] ?? at), column]));
+    const names = this.#description.probabilityNames;
+    const scoring = new Scoring(this.#core, table);
+    const scores = scoring.all('classProbabilities', options?.rounds);
+    const column = (at: number) =>
+      new Float32Array(scoring.rows).map((_, row) => scores[row * names.length + at] ?? 0);
+    return Object.fromEntries(names.map((name, at) => [String(name), column(at)]));
   }
 
   /**
@@ -180,29 +159,7 @@ export class Model {
   /** The SHAP values of one row, an object or an array, by name and largest first. */
   explainRow(row: object, options?: ExplainRowOptions): Explanation {
     checkOptions(options, rules.explainRowRules);
-    const { features, classes, outputs } = this;
-    const shares = this.explain([row], { rounds: options?.rounds });
-    const side = features.length + 1;
-    const margins = Array.from({ length: outputs }, (_, output) =>
-      shares.subarray(output * side, (output + 1) * side).reduce((sum, share) => sum + share),
-    );
-    const output = this.#outputToExplain(options ?? {}, margins);
-    // With one margin for two classes, what speaks for one speaks against the other.
-    const isFlipped = outputs === 1 && options?.class !== undefined && options.class === classes[0];
-    const signed = (value = 0) => (isFlipped ? 0 - value : value);
-    const contributions = features.map(({ name }, column) => ({
-      feature: name,
-      value: cellOf(row, name, column),
-      contribution: signed(shares[output * side + column]),
-    }));
-    contributions.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution));
-    return {
-      output,
-      ...(this.#choosesOneClass && { class: classes[outputs > 1 ? output : isFlipped ? 0 : 1] }),
-      bias: signed(shares[output * side + side - 1]),
-      margin: signed(margins[output]),
-      contributions,
-    };
+    return explainRow(this.#core, row, options ?? {});
   }
 
   /**
@@ -228,28 +185,12 @@ export class Model {
     options?: PartialDependenceOptions,
   ): PartialDependence {
     checkOptions(options, rules.dependenceRules);
-    const { grid: wanted = DEFAULT_GRID, output: kind = 'value', rounds } = options ?? {};
-    const column = this.#columnOf(feature);
-    const described = this.features[column] as Feature;
-    const columnOf = (rows: Table) => new Scoring(this.#core, rows).column(column);
-    const grid =
-      typeof wanted === 'number'
-        ? chooseGrid(columnOf(table), described, wanted)
-        : columnOf(wanted.map((value) => ({ [feature]: value })));
-    const output = kind === 'value' && this.objective === 'multi:softmax' ? 'probability' : kind;
-    const sweep = { column, grid, output, width: this.outputs, rounds } as const;
-    const scoring = new Scoring(this.#core, table);
-    scoring.readMargins();
-    return {
-      values:
-        typeof wanted === 'number' ? [...grid].map((it) => toCell(it, described)) : [...wanted],
-      mean: meanOutputs(scoring, sweep),
-    };
+    return partialDependence(this.#core, this.#description, table, { ...options, feature });
   }
 
   /** One of the {@link treeCount} trees as plain objects, with the names of features and categories. */
   tree(index: number): Tree {
-    if (this.treeCount === 0) throw unsupported('The model has no trees.');
+    if (this.treeCount === 0) throw new WasmboostError('UNSUPPORTED', 'The model has no trees.');
     check('The index of a tree', index, anInteger(0, this.treeCount - 1));
     const flat = this.#core.native.use((loaded) => loaded.tree(index) as FlatTree);
     return nestTree(flat, this.features);
@@ -259,35 +200,8 @@ export class Model {
   save(options?: SaveOptions): Uint8Array<ArrayBuffer> {
     checkOptions(options, rules.saveRules);
     const { native } = this.#core;
-    if (options?.format !== 'json') return native.bytes.slice();
-    return native.use((loaded) => loaded.save(true)) as Uint8Array<ArrayBuffer>;
-  }
-
-  /** False for regression, and for several yes-or-no labels. */
-  get #choosesOneClass(): boolean {
-    if (this.outputs === 1) return this.classes.length === 2;
-    return this.classes.length === this.outputs && !this.objective.startsWith('binary:');
-  }
-
-  #outputToExplain({ class: label, output }: ExplainRowOptions, margins: number[]): number {
-    if (label === undefined) {
-      if (output !== undefined) check('output', output, anInteger(0, this.outputs - 1));
-      return output ?? (this.#choosesOneClass ? largest(margins) : 0);
-    }
-    if (output !== undefined) {
-      throw new WasmboostError('INVALID_OPTION', 'Give either class or output, not both.');
-    }
-    const index = this.#choosesOneClass ? this.classes.indexOf(label) : -1;
-    if (index < 0) throw invalidOption('class', 'one of model.classes', label);
-    return this.outputs > 1 ? index : 0;
-  }
-
-  #columnOf(feature: string): number {
-    const { names } = this.#core;
-    const column = names.indexOf(feature);
-    if (column >= 0) return column;
-    const hint = didYouMean(String(feature), names);
-    throw new WasmboostError('INVALID_OPTION', `The model has no feature ${show(feature)}.${hint}`);
+    if (options?.format !== 'json') return checkFileSize(native.bytes).slice();
+    return checkFileSize(native.use((loaded) => loaded.save(true)) as Uint8Array<ArrayBuffer>);
   }
 }
 
@@ -302,22 +216,4 @@ export function trainedModel(
 ): Model {
   const parsed: unknown = typeof description === 'string' ? JSON.parse(description) : description;
   return construct(new NativeModel(bytes), parsed as Description, record);
-}
-
-/** The index of the first largest value. */
-function largest(values: ArrayLike<number>): number {
-  let best = 0;
-  for (let at = 1; at < values.length; at++) if ((values[at] ?? 0) > (values[best] ?? 0)) best = at;
-  return best;
-}
-
-function cellOf(row: object, name: string, column: number): Cell {
-  const cells = row as Record<string, Cell>;
-  const value = cells[Array.isArray(row) || ArrayBuffer.isView(row) ? column : name];
-  const isInherited = value === (Object.prototype as Record<string, unknown>)[name];
-  return isInherited || value === Object.prototype ? null : (value ?? null);
-}
-
-function unsupported(message: string): WasmboostError {
-  return new WasmboostError('UNSUPPORTED', message);
 }

@@ -1,17 +1,11 @@
 // The wasm instance of this thread, and the models that are loaded in it.
-//
-// A model's bytes live in JavaScript, and its parsed form in wasm is only a cache. The garbage
-// collector frees that in the end, but it cannot see wasm memory fill up, so there is a budget too.
 
 import init, { LoadedModel } from '#wasm/predict';
 import { fromOwnWasm } from '../../common/errors.js';
 import { startBuild } from '../../common/assets.js';
 import type { WasmInput } from '../../common/assets.js';
-
-/** The file bytes of the models that stay parsed. */
-const BUDGET_BYTES = 64 * 2 ** 20;
-/** This many stay whatever their size, so that models used in turn are not parsed on each call. */
-const ALWAYS_KEPT = 8;
+import { evict, parsed, type Slot } from './cache.js';
+import type { Description } from './description.js';
 
 const PREDICT_BUILD = {
   name: 'predict',
@@ -38,62 +32,37 @@ export async function startWasm(given = defaultWasm): Promise<void> {
   }
 }
 
-interface Slot {
-  size: number;
-  loaded?: LoadedModel;
-}
-
-/** The slots that hold a parsed model, the least recently used first. */
-const resident = new Set<Slot>();
-let residentBytes = 0;
-let newest: Slot | undefined;
 let collector: FinalizationRegistry<Slot> | undefined;
 
-function evict(slot: Slot): void {
-  if (resident.delete(slot)) residentBytes -= slot.size;
-  slot.loaded?.free();
-  slot.loaded = undefined;
-}
-
-function touch(slot: Slot): void {
-  if (!resident.delete(slot)) residentBytes += slot.size;
-  resident.add((newest = slot));
-  for (const oldest of resident) {
-    if (residentBytes <= BUDGET_BYTES || resident.size <= ALWAYS_KEPT) break;
-    evict(oldest);
-  }
-}
-
-/** A model in wasm, parsed again whenever the budget has pushed it out. */
+/** A model in wasm, parsed again whenever the cache has pushed it out. */
 export class NativeModel {
   readonly #slot: Slot;
 
   /** `options` is Rust's `LoadOptions`. */
   static parse(file: Uint8Array, options: object): NativeModel {
     const loaded = guarded(() => new LoadedModel(file, options));
-    const model = new NativeModel(loaded.save(false) as Uint8Array<ArrayBuffer>);
-    model.#slot.loaded = loaded;
-    touch(model.#slot);
+    const model = new NativeModel(guarded(() => loaded.save(false) as Uint8Array<ArrayBuffer>));
+    parsed(model.#slot, () => loaded);
     return model;
   }
 
   /** `bytes` is the model as this package saves it in UBJSON. */
   constructor(readonly bytes: Uint8Array<ArrayBuffer>) {
     this.#slot = { size: bytes.length };
-    // Some edge runtimes have no finalizers; there, the budget alone frees models.
+    // Some edge runtimes have no finalizers; there, the cache's budgets alone free models.
     if (typeof FinalizationRegistry === 'function') {
-      (collector ??= new FinalizationRegistry(evict)).register(this, this.#slot);
+      collector ??= new FinalizationRegistry(evict);
+      collector.register(this, this.#slot);
     }
+  }
+
+  describe(): Description {
+    return this.use((loaded) => loaded.describe() as Description);
   }
 
   /** `work` must not run the user's code, which could use other models and push this one out. */
   use<T>(work: (loaded: LoadedModel) => T): T {
-    const slot = this.#slot;
-    return guarded(() => {
-      const loaded = (slot.loaded ??= new LoadedModel(this.bytes, {}));
-      if (slot !== newest) touch(slot);
-      return work(loaded);
-    });
+    return guarded(() => work(parsed(this.#slot, () => new LoadedModel(this.bytes, {}))));
   }
 }
 

@@ -55,10 +55,12 @@ export const predictRules: Rules<ModelPredictOptions> = {
   rounds,
 };
 
-export const classifyRules: Rules<ClassifyOptions> = {
-  threshold: rule('from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1),
-  rounds,
-};
+export const aThreshold = rule(
+  'from 0 to 1',
+  (value) => typeof value === 'number' && value >= 0 && value <= 1,
+);
+
+export const classifyRules: Rules<ClassifyOptions> = { threshold: aThreshold, rounds };
 
 export const explainRowRules: Rules<ExplainRowOptions> = {
   class: aLabel,

@@ -14,7 +14,15 @@ import type { NativeModel } from './native.js';
 const SLICE_VALUES = 1 << 18;
 
 /** `Output` in src/model/scorer.rs. */
-export type Output = 'value' | 'margin' | 'probability' | 'leaf' | 'contributions' | 'interactions';
+export type Output =
+  | 'value'
+  | 'margin'
+  | 'probability'
+  | 'classProbabilities'
+  | { class: number | undefined }
+  | 'leaf'
+  | 'contributions'
+  | 'interactions';
 
 /** Rows of a table that wasm holds. */
 interface HeldBatch {

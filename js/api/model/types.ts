@@ -17,6 +17,9 @@ export interface Feature {
 /** Each metric after each round: `history.validation.auc[0]` is that of the first. */
 export type History = Readonly<Record<string, Readonly<Record<string, readonly number[]>>>>;
 
+/** XGBoost's parameters by their main names, as JSON holds them. */
+export type ModelParams = Readonly<Record<string, unknown>>;
+
 /** A model file: its bytes, its JSON text, or somewhere to read it from. */
 export type ModelInput = ArrayBufferLike | ArrayBufferView | string | Blob | URL | Response;
 
@@ -28,11 +31,11 @@ export interface LoadOptions {
   categories?: Readonly<Record<string, readonly (string | number)[]>>;
   /** The labels that XGBoost knew as 0, 1, …. */
   classes?: readonly string[] | readonly number[] | readonly boolean[];
-  /** The number that meant missing in training, as in `XGBRegressor(missing=0)`. Files omit it. */
+  /** The number that meant missing in training, as in `XGBRegressor(missing=0)`, if the file omits it. */
   missing?: number;
   /**
    * `'best'` cuts the model at the file's `best_iteration`, where XGBoost's scikit-learn classes
-   * stop. The default is `'all'`, with a warning if the two differ.
+   * stop. It is the default for a file that one of them saved, and `'all'` for any other.
    */
   rounds?: 'all' | 'best';
   /** `wasmboost-predict.wasm`, where it cannot be fetched or compiled. The first load settles it. */
@@ -53,7 +56,7 @@ export interface ModelPredictOptions extends RoundsOptions {
 
 /** Options of {@link Model.classify}. */
 export interface ClassifyOptions extends RoundsOptions {
-  /** Of two classes, the second is chosen when its probability is above this. 0.5 by default. */
+  /** Of two classes, the second is chosen when its probability is above this, not `model.threshold`. */
   threshold?: number;
 }
 

@@ -3,14 +3,16 @@
 mod dependence;
 mod importance;
 mod quadrature;
+mod row;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod tree_shap;
 
 use std::ops::Range;
 
-pub use dependence::with_column;
+pub use dependence::{choose_grid, with_column};
 pub use importance::Importance;
+pub use row::RowQuestion;
 
 use self::quadrature::Quadrature;
 use self::tree_shap::{BLOCK_ROWS, Shares, Walker, left_share};

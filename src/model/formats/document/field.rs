@@ -50,11 +50,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn texts(self) -> Result<Vec<String>> {
-        let mut texts = Vec::new();
-        for item in self.items()? {
-            texts.push(item.text()?.into());
-        }
-        Ok(texts)
+        self.items()?.map(|item| item.text().map(String::from)).collect()
     }
 
     /// A whole number from 0 to `limit`, which XGBoost's parameter blocks hold as text.

@@ -268,7 +268,7 @@ mod tests {
 
     #[test]
     fn what_is_written_suits_xgboost_and_strict_parsers() {
-        let floats = Value::float_list(&[1.0, f32::NEG_INFINITY, f32::NAN]);
+        let floats = Value::floats(&[1.0, f32::NEG_INFINITY, f32::NAN]);
         let value = Value::List(vec![floats, Value::text("é\u{8}\u{c}\n")]);
         assert_eq!(to_string(&value), r#"[[1.0,-1e999,0.0],"é\u0008\u000c\n"]"#);
     }

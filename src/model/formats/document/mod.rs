@@ -92,34 +92,21 @@ impl<'a> Value<'a> {
         Self::Integer(count as i64)
     }
 
-    // These take their items by reference to a function, so that the download holds each loop once.
-
-    pub fn list(length: usize, item: &dyn Fn(usize) -> Self) -> Self {
-        Self::List((0..length).map(item).collect())
-    }
-
-    pub fn integers(number: Number, length: usize, item: &dyn Fn(usize) -> i64) -> Self {
-        let mut bytes = Vec::with_capacity(length * number.size());
-        for index in 0..length {
-            bytes.extend_from_slice(&item(index).to_be_bytes()[8 - number.size()..]);
+    pub fn integers(number: Number, values: &[i64]) -> Self {
+        let mut bytes = Vec::with_capacity(values.len() * number.size());
+        for value in values {
+            bytes.extend_from_slice(&value.to_be_bytes()[8 - number.size()..]);
         }
         Self::Packed(number, bytes.into())
     }
 
-    pub fn floats(length: usize, item: &dyn Fn(usize) -> f32) -> Self {
-        Self::integers(Number::F32, length, &|index| item(index).to_bits().into())
-    }
-
-    pub fn integer_list(number: Number, values: &[i64]) -> Self {
-        Self::integers(number, values.len(), &|index| values[index])
-    }
-
-    pub fn float_list(values: &[f32]) -> Self {
-        Self::floats(values.len(), &|index| values[index])
+    pub fn floats(values: &[f32]) -> Self {
+        let bytes: Vec<[u8; 4]> = values.iter().map(|value| value.to_be_bytes()).collect();
+        Self::Packed(Number::F32, bytes.into_flattened().into())
     }
 
     pub fn counts(counts: &[u32]) -> Self {
-        Self::list(counts.len(), &|index| Self::Integer(counts[index].into()))
+        Self::List(counts.iter().map(|&count| Self::Integer(count.into())).collect())
     }
 }
 

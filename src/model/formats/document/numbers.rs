@@ -67,7 +67,7 @@ impl Numbers<'_> {
         if (0..limit as i64).contains(&index) {
             return Ok(index as usize);
         }
-        Err(self.invalid(at, &format!("is out of range: {index}")))
+        Err(self.invalid(at, &format!("is {index}, outside 0 to {}", limit as i64 - 1)))
     }
 
     pub fn finite(self, at: usize) -> Result<f32> {

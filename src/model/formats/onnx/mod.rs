@@ -14,10 +14,11 @@ use super::document::json;
 use crate::error::Result;
 use crate::model::registry::Registry;
 use crate::model::{Booster, Model};
-use crate::objective::Link;
+use crate::objective::{Link, ObjectiveSpec};
 use crate::{bail, error};
 
 const INPUT: &str = "input";
+const BASE_MARGIN: &str = "base_margin";
 const MARGIN: &str = "margin";
 const PREDICTION: &str = "prediction";
 
@@ -31,7 +32,7 @@ pub fn export(model: &Model, opset: u32) -> Result<Vec<u8>> {
         _ => bail!(InvalidOption, "opset is {opset}, but must be 1, 3 or 5."),
     };
     let mut builder = Builder {
-        registry: operators::registry()?,
+        registry: operators::registry(),
         opsets: [(STANDARD, standard_opset), (ML, opset)],
         graph: proto::Graph { name: "wasmboost".into(), ..Default::default() },
     };
@@ -41,10 +42,20 @@ pub fn export(model: &Model, opset: u32) -> Result<Vec<u8>> {
         _ => builder.add_trees(model, rows)?,
     }
     let link = model.objective.link();
-    builder.add_link(link)?;
+    match &model.objective {
+        ObjectiveSpec::Quantile { alphas }
+            if alphas.len() > 1 && alphas.len() == model.outputs() =>
+        {
+            builder.add_quantile_sort(alphas)?;
+        }
+        _ => builder.add_link(link)?,
+    }
 
     let Builder { mut graph, opsets, .. } = builder;
     graph.input = vec![ValueInfo::rows_of(INPUT, model.schema.columns.len())];
+    if takes_base_margin(model) {
+        graph.input.push(ValueInfo::rows_of(BASE_MARGIN, model.outputs()));
+    }
     graph.output = vec![
         ValueInfo::rows_of(PREDICTION, if link == Link::ArgMax { 1 } else { model.outputs() }),
         ValueInfo::rows_of(MARGIN, model.outputs()),
@@ -61,6 +72,11 @@ pub fn export(model: &Model, opset: u32) -> Result<Vec<u8>> {
         metadata_props: metadata(model),
     };
     Ok(file.encode_to_vec())
+}
+
+/// A model that was trained on base margins needs them in place of its intercepts.
+fn takes_base_margin(model: &Model) -> bool {
+    !model.schema.roles.base_margins.is_empty()
 }
 
 fn metadata(model: &Model) -> Vec<proto::Entry> {
@@ -81,9 +97,9 @@ struct Builder {
 impl Builder {
     /// The operator of that name at our opsets, and its domain.
     fn operator(&self, name: &str) -> Option<(&Operator, &'static str)> {
-        self.opsets.iter().find_map(|&(domain, opset)| {
-            Some((self.registry.find(domain, name, opset)?.schema, domain))
-        })
+        self.opsets
+            .iter()
+            .find_map(|&(domain, opset)| Some((self.registry.find(domain, name, opset)?, domain)))
     }
 
     fn add(
@@ -137,12 +153,13 @@ impl Builder {
             }
             (ENSEMBLE, attributes)
         };
-        if self.operator(name).is_some_and(|(operator, _)| operator.allows("base_values")) {
+        let adds_intercepts = self.operator(name).is_some_and(|(it, _)| it.allows("base_values"));
+        if adds_intercepts && !takes_base_margin(model) {
             attributes.push(Attribute::floats("base_values", model.base_margins()));
             return self.add(name, &[rows], MARGIN, attributes);
         }
         self.add(name, &[rows], "sum", attributes)?;
-        self.add_intercepts(model.base_margins())
+        self.add_intercepts(model)
     }
 
     fn add_linear(&mut self, model: &Model, weights: &[f32], rows: &str) -> Result<()> {
@@ -153,13 +170,34 @@ impl Builder {
         self.add_constant("nothing", Tensor::floats(vec![0.0]));
         self.add("IsNaN", &[rows], "is_missing", vec![])?;
         self.add("Where", &["is_missing", "nothing", rows], "present", vec![])?;
-        self.add("MatMul", &["present", "weights"], "sum", vec![])?;
-        self.add_intercepts(model.base_margins().iter().zip(biases).map(|(a, b)| a + b).collect())
+        self.add("MatMul", &["present", "weights"], "product", vec![])?;
+        self.add_constant("biases", Tensor::floats(biases.to_vec()));
+        self.add("Add", &["product", "biases"], "sum", vec![])?;
+        self.add_intercepts(model)
     }
 
-    fn add_intercepts(&mut self, intercepts: Vec<f32>) -> Result<()> {
-        self.add_constant("intercepts", Tensor::floats(intercepts));
+    fn add_intercepts(&mut self, model: &Model) -> Result<()> {
+        if takes_base_margin(model) {
+            return self.add("Add", &["sum", BASE_MARGIN], MARGIN, vec![]);
+        }
+        self.add_constant("intercepts", Tensor::floats(model.base_margins()));
         self.add("Add", &["sum", "intercepts"], MARGIN, vec![])
+    }
+
+    /// Gives the k-th smallest margin to the k-th smallest alpha, so that quantiles never cross.
+    fn add_quantile_sort(&mut self, alphas: &[f32]) -> Result<()> {
+        let mut order: Vec<usize> = (0..alphas.len()).collect();
+        order.sort_by(|&a, &b| alphas[a].total_cmp(&alphas[b]));
+        let mut ranks = vec![0; alphas.len()];
+        order.into_iter().zip(0..).for_each(|(output, rank)| ranks[output] = rank);
+        self.add_constant("count", Tensor::integers(vec![alphas.len() as i64]));
+        self.add_constant("ranks", Tensor::integers(ranks));
+        let along_row = Attribute::int("axis", 1);
+        let ascending = vec![along_row.clone(), Attribute::int("largest", 0)];
+        self.add("TopK", &[MARGIN, "count"], "sorted", ascending)?;
+        // TopK must name its second output, the indices, though nothing reads them.
+        self.graph.node.last_mut().expect("one was just added").output.push("order".into());
+        self.add("Gather", &["sorted", "ranks"], PREDICTION, vec![along_row])
     }
 
     fn add_link(&mut self, link: Link) -> Result<()> {

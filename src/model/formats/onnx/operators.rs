@@ -4,7 +4,7 @@ use super::proto::AttributeType::{self, Floats, Int, Ints, String, Strings, Tens
 use super::proto::Node;
 use crate::bail;
 use crate::error::Result;
-use crate::model::registry::{Change, Layer, Registry};
+use crate::model::registry::{Change, Registry};
 
 pub const STANDARD: &str = "";
 pub const ML: &str = "ai.onnx.ml";
@@ -66,9 +66,8 @@ const ENSEMBLE_5_ALLOWS: Attributes = &[
     ("post_transform", Int),
 ];
 
-/// The first opset of `ai.onnx.ml` is built in, and each later one that we write is a layer.
 /// A standard operator is listed from the opset where its inputs or attributes last changed.
-pub fn registry() -> Result<Registry<Operator>> {
+pub fn registry() -> Registry<Operator> {
     let define = |name, since, inputs, required, optional: &[_]| {
         Change::define(name, since, Operator { inputs, required, optional: optional.to_vec() })
     };
@@ -86,27 +85,23 @@ pub fn registry() -> Result<Registry<Operator>> {
         define("Cast", 19, 1, &[("to", Int)], &[("saturate", Int)]),
         define("Equal", 11, 2, &[], &[]),
         define("Exp", 6, 1, &[], &[]),
+        define("Gather", 1, 2, &[], &[("axis", Int)]),
         define("Greater", 7, 2, &[], &[]),
         define("Identity", 1, 1, &[], &[]),
         define("IsNaN", 9, 1, &[], &[]),
         define("MatMul", 1, 2, &[], &[]),
         define("Sigmoid", 6, 1, &[], &[]),
         define("Softmax", 1, 1, &[], &[("axis", Int)]),
+        define("TopK", 11, 2, &[], &[("axis", Int), ("largest", Int), ("sorted", Int)]),
         define("Where", 9, 3, &[], &[]),
     ];
-    let mut registry = Registry::default().with_built_in(STANDARD, 21, standard).with_built_in(
-        ML,
-        1,
-        vec![define(REGRESSOR, 1, 1, &[], REGRESSOR_1)],
-    );
-    let changes = vec![define(REGRESSOR, 3, 1, &[], &[REGRESSOR_1, REGRESSOR_3_ADDS].concat())];
-    registry.register(Layer { domain: ML, baseline: 1, version: 3, changes })?;
-    let changes = vec![
+    let ml = vec![
+        define(REGRESSOR, 1, 1, &[], REGRESSOR_1),
+        define(REGRESSOR, 3, 1, &[], &[REGRESSOR_1, REGRESSOR_3_ADDS].concat()),
         Change::remove(REGRESSOR, 5),
         define(ENSEMBLE, 5, 1, ENSEMBLE_5_REQUIRES, ENSEMBLE_5_ALLOWS),
     ];
-    registry.register(Layer { domain: ML, baseline: 3, version: 5, changes })?;
-    Ok(registry)
+    Registry::default().with_built_in(STANDARD, 21, standard).with_built_in(ML, 5, ml)
 }
 
 impl Operator {
@@ -146,20 +141,18 @@ mod tests {
 
     #[test]
     fn each_opset_has_its_tree_operator() {
-        let registry = registry().unwrap();
-        let since = |name, opset| registry.find(ML, name, opset).map(|found| found.since);
-        let regressor = [1, 2, 3, 4, 5].map(|opset| since(REGRESSOR, opset));
-        assert_eq!(regressor, [Some(1), Some(1), Some(3), Some(3), None]);
-        assert_eq!([4, 5].map(|opset| since(ENSEMBLE, opset)), [None, Some(5)]);
+        let opsets = |name| [1, 3, 5].map(|opset| registry().find(ML, name, opset).is_some());
+        assert_eq!(opsets(REGRESSOR), [true, true, false]);
+        assert_eq!(opsets(ENSEMBLE), [false, false, true]);
     }
 
     #[test]
     fn a_node_that_breaks_its_schema_is_refused() {
-        let registry = registry().unwrap();
+        let registry = registry();
         let passes = |name, opset, inputs, attribute: &[Attribute]| {
             let (input, attribute) = (vec!["x".into(); inputs], attribute.to_vec());
             let node = Node { input, attribute, ..Node::default() };
-            registry.find(ML, name, opset).unwrap().schema.check(&node).is_ok()
+            registry.find(ML, name, opset).unwrap().check(&node).is_ok()
         };
         let newer = [Attribute::tensor("base_values_as_tensor", proto::Tensor::floats(vec![0.0]))];
         assert!(passes(REGRESSOR, 3, 1, &newer));

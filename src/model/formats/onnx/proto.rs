@@ -117,6 +117,7 @@ impl Attribute {
 /// Values of `TensorProto.DataType`.
 pub const FLOAT: i32 = 1;
 const UINT8: i32 = 2;
+const INT64: i32 = 7;
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Tensor {
@@ -128,6 +129,8 @@ pub struct Tensor {
     pub float_data: Vec<f32>,
     #[prost(int32, repeated, tag = "5")]
     pub int32_data: Vec<i32>,
+    #[prost(int64, repeated, tag = "7")]
+    pub int64_data: Vec<i64>,
     #[prost(string, tag = "8")]
     pub name: String,
 }
@@ -136,6 +139,11 @@ impl Tensor {
     pub fn floats(values: Vec<f32>) -> Self {
         let dims = vec![values.len() as i64];
         Self { dims, data_type: FLOAT, float_data: values, ..Self::default() }
+    }
+
+    pub fn integers(values: Vec<i64>) -> Self {
+        let dims = vec![values.len() as i64];
+        Self { dims, data_type: INT64, int64_data: values, ..Self::default() }
     }
 
     pub fn bytes(values: Vec<i32>) -> Self {

@@ -80,7 +80,7 @@ fn read_rounds(body: Field, model: &mut Model) -> Result<()> {
         if !trees.is_multiple_of(round) {
             return Err(body.get("trees")?.invalid(&format!("is not whole rounds of {round}")));
         }
-        (0..trees / round).for_each(|index| ends.push(((index + 1) * round) as u32));
+        ends.extend((1..=trees / round).map(|rounds| (rounds * round) as u32));
     }
     Ok(())
 }
@@ -90,8 +90,7 @@ pub fn write<'a>(model: &'a Model, recoder: Value<'a>) -> Value<'a> {
         |name, body| Object::default().put("model", body).put("name", Value::text(name)).done();
     if let Booster::Linear { weights, rounds } = &model.booster {
         let mut body = Object::default();
-        body.put("boosted_rounds", Value::count(*rounds))
-            .put("weights", Value::float_list(weights));
+        body.put("boosted_rounds", Value::count(*rounds)).put("weights", Value::floats(weights));
         return named("gblinear", body.done());
     }
     let (gbtree, weights) =
@@ -102,7 +101,7 @@ pub fn write<'a>(model: &'a Model, recoder: Value<'a>) -> Value<'a> {
     Object::default()
         .put("gbtree", gbtree)
         .put("name", Value::text("dart"))
-        .put("weight_drop", Value::list(weights.len(), &|tree| Value::Float(weights[tree])))
+        .put("weight_drop", Value::List(weights.iter().copied().map(Value::Float).collect()))
         .done()
 }
 
@@ -112,12 +111,12 @@ fn write_trees<'a>(model: &'a Model, recoder: Value<'a>) -> Value<'a> {
         .put("num_parallel_tree", parameter(ensemble.parallel_trees.max(1)))
         .put("num_trees", parameter(ensemble.trees.len()))
         .done();
-    let bound = |rounds| Value::count(ensemble.trees_in(rounds));
+    let trees = (0..ensemble.trees.len()).map(|index| tree::write(model, index));
     Object::default()
         .put("cats", recoder)
         .put("gbtree_model_param", shape)
-        .put("iteration_indptr", Value::list(ensemble.rounds() + 1, &bound))
+        .put("iteration_indptr", Value::counts(&[&[0], &ensemble.round_ends[..]].concat()))
         .put("tree_info", Value::counts(&ensemble.tree_outputs))
-        .put("trees", Value::list(ensemble.trees.len(), &|index| tree::write(model, index)))
+        .put("trees", Value::List(trees.collect()))
         .done()
 }

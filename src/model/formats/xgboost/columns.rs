@@ -1,6 +1,6 @@
 //! Feature names and types, and the recoder (`cats`), where XGBoost 3.1 and later keep category names.
 
-use std::cmp::Ordering;
+use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::memory;
@@ -19,10 +19,12 @@ const INTEGER_TYPES: [Number; 8] = {
     [I8, U8, I16, I16, I32, I32, I64, I64]
 };
 
-/// Columns whose category names may be wrong. From pandas, XGBoost 3.2 cuts names by their length
-/// in characters rather than bytes, which damages the first that is not ASCII and all after it.
+/// Columns whose category names may be wrong. From pandas, XGBoost before 3.4 cuts names by their
+/// length in characters rather than bytes, which damages the first that is not ASCII and all after it.
 #[derive(Default)]
 pub struct Doubts {
+    /// The file is from such a release.
+    pub applies: bool,
     pub columns: Vec<usize>,
 }
 
@@ -54,15 +56,8 @@ pub fn read(learner: Field, count: usize) -> Result<Schema> {
 
 /// A name that occurs twice.
 pub fn repeated(names: &[String]) -> Option<&str> {
-    let order = sorted_indices(names.len(), &|a, b| names[a].cmp(&names[b]));
-    order.windows(2).find(|pair| names[pair[0]] == names[pair[1]]).map(|pair| &*names[pair[0]])
-}
-
-/// Takes the comparison by reference, so that the download holds one sort.
-fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut indices: Vec<usize> = (0..count).collect();
-    indices.sort_unstable_by(|&a, &b| compare(a, b));
-    indices
+    let mut seen = HashSet::new();
+    names.iter().map(String::as_str).find(|name| !seen.insert(*name))
 }
 
 pub fn read_recoder(recoder: Option<Field>, model: &mut Model, doubts: &mut Doubts) -> Result<()> {
@@ -83,9 +78,11 @@ pub fn read_recoder(recoder: Option<Field>, model: &mut Model, doubts: &mut Doub
             Some(field) => read_integer_names(field, values)?,
             None => (read_text_names(entry.get("offsets")?.integers()?, values)?, TEXT),
         };
-        if name_type == TEXT && (0..values.len()).any(|at| !(values.integer(at) as u8).is_ascii()) {
+        let is_ascii = || (0..values.len()).all(|at| (values.integer(at) as u8).is_ascii());
+        if name_type == TEXT && (doubts.applies || names.is_empty()) && !is_ascii() {
             doubts.columns.push(index);
-            if repeated(&names).is_some() {
+            // Without names a column takes only codes, so that no name is scored as another.
+            if repeated(&names).is_some() || looks_cut_by_characters(&names) {
                 names.clear();
             }
         } else if let Some(name) = repeated(&names) {
@@ -113,13 +110,18 @@ fn read_text_names(offsets: Numbers, bytes: Numbers) -> Result<Vec<String>> {
     Ok(names)
 }
 
+/// Whether the names ascend, as pandas orders them, once their lengths are taken as characters.
+fn looks_cut_by_characters(names: &[String]) -> bool {
+    let characters: Vec<char> = names.concat().chars().collect();
+    let mut rest = &characters[..];
+    names.iter().map_while(|name| rest.split_off(..name.len())).is_sorted()
+}
+
 fn read_integer_names(type_field: Field, values: Numbers) -> Result<(Vec<String>, u8)> {
     let name_type = type_field.count(u8::MAX.into())? as u8;
     let packing = packing(name_type).ok_or_else(|| type_field.invalid("is not an integer type"))?;
-    let mut names = Vec::new();
-    (0..values.len())
-        .for_each(|at| names.push(integer_name(values.integer(at), name_type, packing)));
-    Ok((names, name_type))
+    let names = (0..values.len()).map(|at| integer_name(values.integer(at), name_type, packing));
+    Ok((names.collect(), name_type))
 }
 
 /// Unsigned names are stored as signed ones of the same width.
@@ -143,29 +145,28 @@ fn natural_type(names: &[String]) -> u8 {
 /// `None` unless there are names, and the type holds them all: continued training may have added some.
 fn integer_values(names: &[String], name_type: u8) -> Option<Vec<i64>> {
     let packing = packing(name_type).filter(|_| !names.is_empty())?;
-    let mut values = Vec::new();
-    for name in names {
-        let value = name.parse().ok().filter(|&it| integer_name(it, name_type, packing) == *name);
-        values.push(value?);
-    }
-    Some(values)
+    let value = |name: &String| {
+        name.parse().ok().filter(|&value| integer_name(value, name_type, packing) == *name)
+    };
+    names.iter().map(value).collect()
 }
 
 pub fn write_names(schema: &Schema) -> Value<'_> {
     let count = if schema.named { schema.columns.len() } else { 0 };
-    Value::list(count, &|index| Value::text(&*schema.columns[index].name))
+    Value::List(schema.columns[..count].iter().map(|column| Value::text(&*column.name)).collect())
 }
 
 pub fn write_types(schema: &Schema) -> Value<'static> {
     let is_typed = schema.columns.iter().any(|column| column.kind != ColumnType::Number);
     let count = if schema.named || is_typed { schema.columns.len() } else { 0 };
-    Value::list(count, &|index| {
-        Value::text(match schema.columns[index].kind {
+    let types = schema.columns[..count].iter().map(|column| {
+        Value::text(match column.kind {
             ColumnType::Category => "c",
             ColumnType::Boolean => "i",
             ColumnType::Number | ColumnType::Date => "float",
         })
-    })
+    });
+    Value::List(types.collect())
 }
 
 pub fn write_recoder(model: &Model) -> Value<'static> {
@@ -177,24 +178,26 @@ pub fn write_recoder(model: &Model) -> Value<'static> {
             let carried = name_types.next_if(|(column, _)| *column == index);
             let (entry, sorted) = write_entry(&column.categories, carried.map_or(INT64, |it| it.1));
             entries.push(entry);
-            sorted.iter().for_each(|&code| order.push(code as i64));
+            order.extend(sorted.into_iter().map(|code| code as i64));
             segments.push(order.len() as i64);
         }
     }
     Object::default()
         .put("enc", Value::List(entries))
-        .put("feature_segments", Value::integer_list(Number::I32, &segments))
-        .put("sorted_idx", Value::integer_list(Number::I32, &order))
+        .put("feature_segments", Value::integers(Number::I32, &segments))
+        .put("sorted_idx", Value::integers(Number::I32, &order))
         .done()
 }
 
 /// One column's names, as text unless they fit `name_type`, and its codes in order of their names.
 fn write_entry(names: &[String], name_type: u8) -> (Value<'static>, Vec<usize>) {
     let mut entry = Object::default();
+    let mut order: Vec<usize> = (0..names.len()).collect();
     if let (Some(values), Some(packing)) = (integer_values(names, name_type), packing(name_type)) {
         entry.put("type", Value::count(name_type.into()));
-        entry.put("values", Value::integer_list(packing, &values));
-        return (entry.done(), sorted_indices(names.len(), &|a, b| values[a].cmp(&values[b])));
+        entry.put("values", Value::integers(packing, &values));
+        order.sort_unstable_by_key(|&code| values[code]);
+        return (entry.done(), order);
     }
     let mut bytes = Vec::new();
     let mut offsets = vec![0; usize::from(!names.is_empty())];
@@ -202,9 +205,10 @@ fn write_entry(names: &[String], name_type: u8) -> (Value<'static>, Vec<usize>) 
         bytes.extend_from_slice(name.as_bytes());
         offsets.push(bytes.len() as i64);
     }
-    entry.put("offsets", Value::integer_list(Number::I32, &offsets));
+    entry.put("offsets", Value::integers(Number::I32, &offsets));
     entry.put("values", Value::Packed(Number::I8, bytes.into()));
     // XGBoost searches this order, and to it bytes are signed.
     let signed = |code: usize| names[code].bytes().map(u8::cast_signed);
-    (entry.done(), sorted_indices(names.len(), &|a, b| signed(a).cmp(signed(b))))
+    order.sort_unstable_by(|&a, &b| signed(a).cmp(signed(b)));
+    (entry.done(), order)
 }

@@ -12,6 +12,7 @@ use crate::table::Class;
 const VERSION: [u32; 3] = [3, 2, 0];
 
 pub fn read(file: Field, doubts: &mut Doubts) -> Result<Model> {
+    doubts.applies = release(file).is_none_or(|release| release < [3, 4]);
     // `Booster.__getstate__` wraps the model together with its training parameters.
     let learner = file.optional("Model").unwrap_or(file).get("learner")?;
     let shape = learner.get("learner_model_param")?;
@@ -31,6 +32,17 @@ pub fn read(file: Field, doubts: &mut Doubts) -> Result<Model> {
     columns::read_recoder(recoder, &mut model, doubts)?;
     attributes::read(learner.optional("attributes"), &mut model, doubts)?;
     Ok(model)
+}
+
+/// Whether wasmboost has saved the model before.
+pub fn is_ours(file: Field) -> bool {
+    ["learner", "attributes", "wasmboost"].into_iter().try_fold(file, Field::optional).is_some()
+}
+
+/// The major and minor version of the XGBoost that wrote the file.
+fn release(file: Field) -> Option<[i64; 2]> {
+    let version = file.optional("version")?.integers().ok()?.of_length(VERSION.len()).ok()?;
+    Some([version.integer(0), version.integer(1)])
 }
 
 fn read_objective(field: Field, outputs: usize) -> Result<ObjectiveSpec> {
@@ -72,7 +84,7 @@ fn numbered_classes(objective: &ObjectiveSpec, outputs: usize) -> Vec<Class> {
 pub fn write(model: &Model) -> Value<'_> {
     let classes = model.objective.class_count();
     let shape = Object::default()
-        .put("base_score", Value::text(json::to_string(&Value::float_list(&model.base_score))))
+        .put("base_score", Value::text(json::to_string(&Value::floats(&model.base_score))))
         // The intercept is settled, and XGBoost must not estimate another for a model of no rounds.
         .put("boost_from_average", parameter(0))
         .put("num_class", parameter(classes.unwrap_or(0)))

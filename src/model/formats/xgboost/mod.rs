@@ -6,6 +6,7 @@
 mod attributes;
 mod booster;
 mod columns;
+mod estimator;
 mod learner;
 mod options;
 #[cfg(all(test, feature = "train", not(target_arch = "wasm32")))]
@@ -18,9 +19,11 @@ use super::document::{Field, Value, json, ubjson};
 use crate::bail;
 use crate::error::Result;
 use crate::model::Model;
+use crate::table::limits;
 
 const MAX_COLUMNS: usize = 1 << 20;
-const MAX_OUTPUTS: usize = 1 << 16;
+const _: () = assert!(MAX_COLUMNS >= limits::MAX_COLUMNS, "a model of any table must load");
+pub const MAX_OUTPUTS: usize = 1 << 16;
 /// XGBoost indexes nodes and trees with an i32.
 const MAX_INDEX: usize = i32::MAX as usize;
 
@@ -54,8 +57,14 @@ impl Model {
         }
         let document = Value::parse(bytes)?;
         let mut doubts = columns::Doubts::default();
-        let mut model = learner::read(Field { key: "", value: &document }, &mut doubts)?;
-        let warnings = options.apply(&mut model, &doubts)?;
+        let file = Field { key: "", value: &document };
+        let mut model = learner::read(file, &mut doubts)?;
+        // What we saved has been through this before, and opens as it was.
+        let is_estimator = estimator::saved(&model) && !learner::is_ours(file);
+        if is_estimator {
+            model.schema.missing = estimator::missing(&model);
+        }
+        let warnings = options.apply(&mut model, &doubts, is_estimator)?;
         Ok((model, warnings))
     }
 
@@ -74,5 +83,5 @@ impl Model {
 
 /// A count as XGBoost's parameter blocks hold it.
 fn parameter(count: usize) -> Value<'static> {
-    Value::text(format!("{count}"))
+    Value::text(count.to_string())
 }

@@ -6,6 +6,7 @@ use super::columns::{Doubts, repeated};
 use crate::error::Result;
 use crate::model::{Booster, Model, walk};
 use crate::objective::Link;
+use crate::setting::Setting::{self, LoadCategories, LoadClasses, LoadFeatures};
 use crate::table::{Class, ColumnType, LabelType};
 use crate::tree::Condition;
 use crate::{bail, error};
@@ -21,8 +22,10 @@ pub struct LoadOptions {
     pub classes: Option<Vec<Class>>,
     /// The number that stood for a missing value in training.
     pub missing: Option<f32>,
-    /// `None` keeps all rounds, and warns if the file names a better one.
+    /// `None` predicts as the Python object that saved the file does, and warns if the two differ.
     pub rounds: Option<Rounds>,
+    /// In place of the file's decision threshold.
+    pub threshold: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -33,8 +36,13 @@ pub enum Rounds {
 }
 
 impl LoadOptions {
-    /// Returns warnings.
-    pub(super) fn apply(&self, model: &mut Model, doubts: &Doubts) -> Result<Vec<String>> {
+    /// Returns warnings. `is_estimator` says that a scikit-learn class saved the file.
+    pub(super) fn apply(
+        &self,
+        model: &mut Model,
+        doubts: &Doubts,
+        is_estimator: bool,
+    ) -> Result<Vec<String>> {
         if let Some(names) = &self.features {
             name_features(model, names)?;
         }
@@ -45,15 +53,15 @@ impl LoadOptions {
             name_classes(model, classes)?;
         }
         model.schema.missing = self.missing.or(model.schema.missing);
-        let mut warnings = Vec::new();
-        if let Some(warning) = choose_rounds(model, self.rounds)? {
-            warnings.push(warning);
+        if let Some(threshold) = self.threshold {
+            model.set_threshold(threshold)?;
         }
+        let mut warnings = Vec::from_iter(choose_rounds(model, self.rounds, is_estimator)?);
         for column in doubts.columns.iter().map(|&index| &model.schema.columns[index]) {
             if !self.categories.iter().any(|(name, _)| *name == column.name) {
                 let state = if column.categories.is_empty() { "are" } else { "may be" };
                 warnings.push(format!(
-                    "The category names of \"{}\" {state} damaged: XGBoost cuts non-ASCII names from pandas short. Pass them in the categories option.",
+                    "The category names of \"{}\" {state} damaged: XGBoost cuts non-ASCII names from pandas short. Pass them in {LoadCategories}.",
                     column.name
                 ));
             }
@@ -67,9 +75,9 @@ pub fn class_count(model: &Model) -> usize {
     model.objective.class_count().unwrap_or(2)
 }
 
-fn check_distinct(option: &str, names: &[String]) -> Result<()> {
+fn check_distinct(option: Setting, names: &[String]) -> Result<()> {
     match repeated(names) {
-        Some(name) => bail!(InvalidOption, "{option} repeats \"{name}\"."),
+        Some(name) => bail!(InvalidOption, "\"{name}\" is repeated in {option}."),
         None => Ok(()),
     }
 }
@@ -77,9 +85,12 @@ fn check_distinct(option: &str, names: &[String]) -> Result<()> {
 fn name_features(model: &mut Model, names: &[String]) -> Result<()> {
     let (given, count) = (names.len(), model.schema.columns.len());
     if given != count {
-        bail!(InvalidOption, "features has {given} names, but the model has {count} features.");
+        bail!(
+            InvalidOption,
+            "There are {given} names in {LoadFeatures}, but the model has {count} features."
+        );
     }
-    check_distinct("features", names)?;
+    check_distinct(LoadFeatures, names)?;
     for (column, name) in model.schema.columns.iter_mut().zip(names) {
         column.name.clone_from(name);
     }
@@ -88,17 +99,21 @@ fn name_features(model: &mut Model, names: &[String]) -> Result<()> {
 }
 
 fn name_categories(model: &mut Model, name: &str, categories: &[String]) -> Result<()> {
-    check_distinct("categories", categories)?;
+    check_distinct(LoadCategories, categories)?;
     let index = model.schema.columns.iter().position(|column| column.name == name);
     let index = index.ok_or_else(|| {
-        error!(InvalidOption, "categories names \"{name}\", which is not a feature of the model.")
+        error!(InvalidOption, "\"{name}\", in {LoadCategories}, is not a feature of the model.")
+            .suggesting(name, model.schema.columns.iter().map(|column| &*column.name))
     })?;
     let splits = model.ensemble.trees.iter().flat_map(walk::splits);
     for (_, split) in splits.filter(|(_, split)| split.column as usize == index) {
         if let Condition::Categories(codes) = &split.condition
             && let Some(code) = codes.last().filter(|&&code| code as usize >= categories.len())
         {
-            bail!(InvalidOption, "categories has no name for code {code} of \"{name}\".");
+            bail!(
+                InvalidOption,
+                "There is no name for code {code} of \"{name}\" in {LoadCategories}."
+            );
         }
     }
     // Models trained on ordinal codes split them as numbers, which serves just as well.
@@ -111,32 +126,40 @@ fn name_categories(model: &mut Model, name: &str, categories: &[String]) -> Resu
 fn name_classes(model: &mut Model, classes: &[Class]) -> Result<()> {
     let is_probability = model.objective.link() == Link::Sigmoid;
     if !model.objective.is_classifier() && !is_probability {
-        bail!(InvalidOption, "classes was given, but {} has none.", model.objective.name());
+        bail!(
+            InvalidOption,
+            "{} has no classes for {LoadClasses} to name.",
+            model.objective.name()
+        );
     }
     let (given, count) = (classes.len(), class_count(model));
     if given != count {
-        bail!(InvalidOption, "classes has {given} labels, but the model has {count} classes.");
+        bail!(
+            InvalidOption,
+            "There are {given} labels in {LoadClasses}, but the model has {count} classes."
+        );
     }
-    let mut texts = Vec::new();
-    for class in classes {
-        if let Class::Text(text) = class {
-            texts.push(text.clone());
-        }
-    }
+    let texts = classes.iter().filter_map(|class| match class {
+        Class::Text(text) => Some(text.clone()),
+        _ => None,
+    });
     model.schema.label_type = match classes[0] {
         Class::Boolean(_) => LabelType::Boolean,
         Class::Number(_) => LabelType::Number,
-        Class::Text(_) => LabelType::Text(texts),
+        Class::Text(_) => LabelType::Text(texts.collect()),
     };
     model.classes = classes.to_vec();
     Ok(())
 }
 
 /// Returns a warning.
-fn choose_rounds(model: &mut Model, choice: Option<Rounds>) -> Result<Option<String>> {
-    let rounds = model.rounds();
-    let attribute = model.carried.attributes.iter().find(|(key, _)| key == "best_iteration");
-    let best = attribute.and_then(|(_, text)| text.parse::<usize>().ok());
+fn choose_rounds(
+    model: &mut Model,
+    choice: Option<Rounds>,
+    is_estimator: bool,
+) -> Result<Option<String>> {
+    let (rounds, option) = (model.rounds(), Setting::Rounds);
+    let best = model.carried.attribute("best_iteration").and_then(|it| it.parse::<usize>().ok());
     // A linear model keeps no earlier rounds to go back to.
     let best =
         best.filter(|&best| best < rounds && !matches!(model.booster, Booster::Linear { .. }));
@@ -145,12 +168,18 @@ fn choose_rounds(model: &mut Model, choice: Option<Rounds>) -> Result<Option<Str
         (Some(Rounds::Best), None) => {
             bail!(
                 InvalidOption,
-                "rounds is 'best', but the file has no best_iteration to go back to."
+                "{option} is 'best', but the file has no best_iteration to go back to."
             )
         }
         (None, Some(best)) if best < rounds => {
+            let (action, other) = if is_estimator {
+                model.truncate(best);
+                ("It stops there, as the scikit-learn class that saved it does", "all")
+            } else {
+                ("All are used, as by Booster.predict", "best")
+            };
             return Ok(Some(format!(
-                "The model was best after {best} of its {rounds} rounds. All are used, as by Booster.predict. Pass rounds: 'best' to stop there, as XGBoost's scikit-learn classes do."
+                "The model was best after {best} of its {rounds} rounds. {action}. Pass {option}: '{other}' to change that."
             )));
         }
         _ => {}

@@ -127,9 +127,9 @@ fn a_refusal_says_what_is_wrong() {
             tree,
             "right_children/0",
             json!(5),
-            "\"right_children\" has an entry at 0 that is out of range: 5",
+            "\"right_children\" has an entry at 0 that is 5, outside 0 to 4",
         ),
-        (tree, "right_children/0", json!(-1), "out of range"),
+        (tree, "right_children/0", json!(-1), "is -1, outside 0 to 4"),
         (tree, "split_indices/0", json!(2), "\"split_indices\" has an entry at 0"),
         (tree, "split_type/0", json!(1), "has no categories"),
         (tree, "split_conditions/0", json!(null), "at 0 that is not a number"),
@@ -182,6 +182,29 @@ fn a_newer_format_version_is_refused() {
     document["learner"]["attributes"]["wasmboost"] = json!("{\"version\":3}");
     let error = Model::load(document.to_string().as_bytes()).unwrap_err();
     assert_eq!(error.code, Code::UnsupportedVersion);
+}
+
+#[test]
+fn our_attribute_is_checked_against_the_model() {
+    let faults = [
+        ("columns", json!([{ "index": 1, "type": "date" }]), "names column 1"),
+        ("columns", json!([{ "index": 0, "type": "colour" }]), "unknown variant `colour`"),
+        ("columns", json!([{ "index": 0, "type": "date", "categories": ["a"] }]), "a date column"),
+        ("emptyColumns", json!([7]), "names column 7"),
+        ("baseMargin", json!(["a", "b"]), "2 base margins for 1 outputs"),
+        ("classes", json!([1, 2, 3]), "3 classes for 1 outputs"),
+        ("label", json!({ "names": [], "type": "text", "values": ["a", "a"] }), "repeats \"a\""),
+        ("threshold", json!(1.5), "outside 0 to 1"),
+    ];
+    for (key, value, expected) in faults {
+        let mut document = to_json(&chain(1));
+        let text = &mut document["learner"]["attributes"]["wasmboost"];
+        let mut ours: Json = serde_json::from_str(text.as_str().unwrap()).unwrap();
+        ours[key] = value;
+        *text = json!(ours.to_string());
+        let message = refusal(document.to_string().as_bytes());
+        assert!(message.contains(expected), "{key}: {message}");
+    }
 }
 
 #[test]

@@ -25,12 +25,15 @@ pub fn write(model: &Model, index: usize) -> Value<'static> {
     let split = |node: usize| nodes[node].split.as_ref().filter(|_| !is_pruned(node));
     // An integer for each node: from its split, or else a constant for a leaf or a pruned one.
     let integers = |number, [leaf, pruned]: [i64; 2], of_split: fn(&Split) -> u32| {
-        Value::integers(number, count, &|node| match split(node) {
+        let values = (0..count).map(|node| match split(node) {
             Some(split) => of_split(split).into(),
             None if is_pruned(node) => pruned,
             None => leaf,
-        })
+        });
+        Value::integers(number, &values.collect::<Vec<_>>())
     };
+    let written_parents: Vec<i64> =
+        parents.iter().map(|&parent| if parent == PRUNED { 0 } else { parent }).collect();
     let width = if vectors.is_some() { outputs } else { 1 };
     let base_weight =
         |at: usize| vectors.map_or_else(|| nodes[at].base_weight, |it| it.base_weights[at]);
@@ -51,25 +54,22 @@ pub fn write(model: &Model, index: usize) -> Value<'static> {
     }
 
     let mut object = Object::default();
-    object.put("base_weights", Value::floats(count * width, &base_weight));
-    put_code_sets(&mut object, count, &|node| split(node).map_or(&[], codes));
+    object.put("base_weights", floats(count * width, base_weight));
+    put_code_sets(&mut object, count, |node| split(node).map_or(&[], codes));
     object.put("default_left", integers(Number::U8, [0, 1], |split| split.missing_left.into()));
     object.put("id", Value::count(index));
     if vectors.is_some() {
-        object.put("leaf_weights", Value::float_list(&leaf_weights));
+        object.put("leaf_weights", Value::floats(&leaf_weights));
     }
     object
         .put("left_children", integers(Number::I32, [NO_CHILD; 2], |split| split.left))
-        .put("loss_changes", Value::floats(count, &|node| split(node).map_or(0.0, |it| it.gain)))
-        .put(
-            "parents",
-            Value::integers(Number::I32, count, &|it| if is_pruned(it) { 0 } else { parents[it] }),
-        )
-        .put("right_children", Value::integer_list(Number::I32, &rights))
-        .put("split_conditions", Value::floats(count, &condition))
+        .put("loss_changes", floats(count, |node| split(node).map_or(0.0, |it| it.gain)))
+        .put("parents", Value::integers(Number::I32, &written_parents))
+        .put("right_children", Value::integers(Number::I32, &rights))
+        .put("split_conditions", floats(count, condition))
         .put("split_indices", integers(Number::I32, [0, NOTHING], |split| split.column))
         .put("split_type", integers(Number::U8, [0; 2], |split| (!codes(split).is_empty()).into()))
-        .put("sum_hessian", Value::floats(count, &|node| nodes[node].cover));
+        .put("sum_hessian", floats(count, |node| nodes[node].cover));
     let shape = Object::default()
         .put("num_deleted", parameter((0..count).filter(|&node| is_pruned(node)).count()))
         .put("num_feature", parameter(model.schema.columns.len()))
@@ -77,6 +77,10 @@ pub fn write(model: &Model, index: usize) -> Value<'static> {
         .put("size_leaf_vector", parameter(width))
         .done();
     object.put("tree_param", shape).done()
+}
+
+fn floats(length: usize, value: impl Fn(usize) -> f32) -> Value<'static> {
+    Value::floats(&(0..length).map(value).collect::<Vec<_>>())
 }
 
 fn parents(tree: &Tree, of_root: i64) -> Vec<i64> {
@@ -96,17 +100,17 @@ fn codes(split: &Split) -> &[u32] {
     }
 }
 
-fn put_code_sets<'a>(object: &mut Object, count: usize, set_of: &dyn Fn(usize) -> &'a [u32]) {
+fn put_code_sets<'a>(object: &mut Object, count: usize, set_of: impl Fn(usize) -> &'a [u32]) {
     let [mut codes, mut nodes, mut starts, mut sizes] = [const { Vec::new() }; 4];
     for node in (0..count).filter(|&node| !set_of(node).is_empty()) {
         nodes.push(node as i64);
         starts.push(codes.len() as i64);
         sizes.push(set_of(node).len() as i64);
-        set_of(node).iter().for_each(|&code| codes.push(code.into()));
+        codes.extend(set_of(node).iter().copied().map(i64::from));
     }
     object
-        .put("categories", Value::integer_list(Number::I32, &codes))
-        .put("categories_nodes", Value::integer_list(Number::I32, &nodes))
-        .put("categories_segments", Value::integer_list(Number::I64, &starts))
-        .put("categories_sizes", Value::integer_list(Number::I64, &sizes));
+        .put("categories", Value::integers(Number::I32, &codes))
+        .put("categories_nodes", Value::integers(Number::I32, &nodes))
+        .put("categories_segments", Value::integers(Number::I64, &starts))
+        .put("categories_sizes", Value::integers(Number::I64, &sizes));
 }

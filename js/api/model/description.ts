@@ -1,0 +1,28 @@
+import type { Output } from './scoring.js';
+import type { Feature, Label, ModelParams } from './types.js';
+
+/** `Description` in src/model/describe.rs. */
+export interface Description {
+  features: Feature[];
+  classes: Label[];
+  labelNames: string[];
+  marginNames: string[];
+  objective: string;
+  params: ModelParams;
+  outputs: number;
+  rounds: number;
+  treeCount: number;
+  threshold?: number;
+  /** One for each value of the output `classProbabilities`. */
+  probabilityNames: Label[];
+  /** What partial dependence takes the mean of. */
+  averagedOutput: Output;
+}
+
+/** Freezes plain data and all that it holds. */
+export function deepFreeze<T>(value: T): T {
+  if (typeof value === 'object' && value !== null) {
+    for (const member of Object.values(Object.freeze(value))) deepFreeze(member);
+  }
+  return value;
+}

@@ -1,0 +1,28 @@
+import type { Cell } from '../../input/tables.js';
+import { type Core, Scoring } from './scoring.js';
+import type { ExplainRowOptions, Explanation } from './types.js';
+
+/** `RowExplanation` in src/model/explain/row.rs. */
+type RowExplanation = Omit<Explanation, 'contributions'> & { shares: number[] };
+
+export function explainRow(core: Core, row: object, options: ExplainRowOptions): Explanation {
+  const question = { class: options.class, output: options.output };
+  const all = new Scoring(core, [row]).all('contributions', options.rounds);
+  const { shares, ...summary } = core.native.use(
+    (loaded) => loaded.explainRow(all, question) as RowExplanation,
+  );
+  const contributions = core.names.map((feature, column) => ({
+    feature,
+    value: cellOf(row, feature, column),
+    contribution: shares[column] ?? 0,
+  }));
+  contributions.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution));
+  return { ...summary, contributions };
+}
+
+function cellOf(row: object, name: string, column: number): Cell {
+  const cells = row as Record<string, Cell>;
+  const value = cells[Array.isArray(row) || ArrayBuffer.isView(row) ? column : name];
+  const isInherited = value === (Object.prototype as Record<string, unknown>)[name];
+  return isInherited || value === Object.prototype ? null : (value ?? null);
+}
