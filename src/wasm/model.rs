@@ -60,9 +60,9 @@ impl LoadedModel {
         Ok(to_js(&self.model.explain_row(shares, &options_from(question)?)?))
     }
 
-    /// At most `count` of a column's `values`, to try in partial dependence.
-    pub fn grid(&self, column: usize, values: Vec<f32>, count: usize) -> Result<Vec<f32>> {
-        choose_grid(&self.model.schema.columns[column], values, count)
+    /// At most `count` of a column's `sorted` values, to try in partial dependence.
+    pub fn grid(&self, column: usize, sorted: &[f32], count: usize) -> Result<Vec<f32>> {
+        choose_grid(&self.model.schema.columns[column], sorted, count)
     }
 
     /// Returns how many values a row gives.

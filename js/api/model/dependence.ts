@@ -25,7 +25,9 @@ export function partialDependence(
   const isChosen = typeof wanted === 'number';
   const rows = isChosen ? table : wanted.map((value) => ({ [feature]: value }));
   const values = new Scoring(core, rows).column(column);
-  const grid = isChosen ? core.native.use((loaded) => loaded.grid(column, values, wanted)) : values;
+  const grid = isChosen
+    ? core.native.use((loaded) => loaded.grid(column, values.sort(), wanted))
+    : values;
   const output = options.output === 'margin' ? 'margin' : averagedOutput;
   const scoring = new Scoring(core, table);
   scoring.readMargins();

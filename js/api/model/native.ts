@@ -9,7 +9,6 @@ import type { Description } from './description.js';
 
 const PREDICT_BUILD = {
   name: 'predict',
-  exports: 'loadedmodel_new',
   url: () => new URL('./wasmboost-predict.wasm', import.meta.url),
   inline: () => import('#inline/predict'),
 };

@@ -1,33 +1,31 @@
 //! Partial dependence is the mean prediction of rows that are all given one value in one column.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use crate::error::Result;
 use crate::table::{Column, ColumnType, Matrix, Values};
 use crate::{error, memory};
 
-/// At most `count` of a column's values, ascending: frequent categories, or else quantiles.
-pub fn choose_grid(column: &Column, mut values: Vec<f32>, count: usize) -> Result<Vec<f32>> {
-    values.retain(|value| !value.is_nan());
+/// At most `count` of a column's `sorted` values: frequent categories, or else quantiles.
+/// Missing values come last.
+pub fn choose_grid(column: &Column, sorted: &[f32], count: usize) -> Result<Vec<f32>> {
+    let values = &sorted[..sorted.partition_point(|value| !value.is_nan())];
     if values.is_empty() {
         let name = &column.name;
         let fault = error!(InvalidData, "The table has no value of \"{name}\". Pass a grid.");
         return Err(fault.in_column(name));
     }
-    values.sort_unstable_by(f32::total_cmp);
     let runs = || values.chunk_by(|a, b| a == b);
     if runs().count() <= count {
         return Ok(runs().map(|run| run[0]).collect());
     }
     if column.kind == ColumnType::Category {
-        let mut lengths: Vec<f32> = runs().map(|run| run.len() as f32).collect();
-        lengths.sort_unstable_by(f32::total_cmp);
-        let chosen = &lengths[lengths.len() - count..];
-        // Of those that tie for the last places, the first get them.
-        let (least, mut places) = (chosen[0], 0..chosen.partition_point(|&it| it == chosen[0]));
-        let frequent = runs().filter(|run| match run.len() as f32 {
-            length if length == least => places.next().is_some(),
-            length => length > least,
-        });
-        return Ok(frequent.map(|run| run[0]).collect());
+        let rank = |(index, run): (usize, &[f32])| (run.len(), Reverse(index));
+        let mut ranks: BinaryHeap<_> = runs().enumerate().map(rank).collect();
+        let lowest = (0..count).filter_map(|_| ranks.pop()).last();
+        let frequent = runs().enumerate().filter(|&run| Some(rank(run)) >= lowest);
+        return Ok(frequent.map(|(_, run)| run[0]).collect());
     }
     let middle = |at: usize| ((at as f64 + 0.5) / count as f64 * values.len() as f64) as usize;
     let mut grid: Vec<f32> = (0..count).map(|at| values[middle(at)]).collect();
@@ -73,8 +71,8 @@ mod tests {
     #[test]
     fn a_grid_has_all_values_or_quantiles_or_the_frequent_categories() {
         let grid = |kind, count| {
-            let values = vec![5.0, 1.0, f32::NAN, 5.0, 2.0, 3.0, 5.0, 3.0, 4.0, 4.0];
-            choose_grid(&Column { kind, ..Column::default() }, values, count).unwrap()
+            let values = [1.0, 2.0, 3.0, 3.0, 4.0, 4.0, 5.0, 5.0, 5.0, f32::NAN];
+            choose_grid(&Column { kind, ..Column::default() }, &values, count).unwrap()
         };
         assert_eq!(grid(ColumnType::Number, 5), [1.0, 2.0, 3.0, 4.0, 5.0]);
         assert_eq!(grid(ColumnType::Number, 3), [2.0, 4.0, 5.0]);

@@ -66,6 +66,19 @@ fn to_strict(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     Ok(strict.into())
 }
 
+/// JSON that was held in a string of XGBoost's. Since XGBoost does not double the backslash of a
+/// `\u0001`, reading that string gave the control character itself.
+pub fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\t' | '\n' | '\r' | ' '.. => escaped.push(character),
+            _ => escaped.push_str(&format!("\\u{:04x}", u32::from(character))),
+        }
+    }
+    escaped
+}
+
 /// The length of the `\uXXXX`, or the surrogate pair of them, that `bytes` begins with.
 fn escape_length(bytes: &[u8]) -> Option<usize> {
     let unit = |at: usize| {

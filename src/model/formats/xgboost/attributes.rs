@@ -79,7 +79,7 @@ pub fn read(attributes: Option<Field>, model: &mut Model, doubts: &mut Doubts) -
         model.carried.attributes.push((attribute.key.into(), attribute.text()?.into()));
     }
     if let Some(ours) = attributes.optional(KEY) {
-        let text = ours.text()?;
+        let text = &json::escape_controls(ours.text()?);
         let Versioned { version } = parse(text)?;
         readers().reader(DOMAIN, "model", version)?(text)?.apply(model)?;
         doubts.columns.clear();

@@ -1,6 +1,8 @@
 //! Feature names and types, and the recoder (`cats`), where XGBoost 3.1 and later keep category names.
 
-use std::collections::HashSet;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
 
 use crate::error::Result;
 use crate::memory;
@@ -56,7 +58,7 @@ pub fn read(learner: Field, count: usize) -> Result<Schema> {
 
 /// A name that occurs twice.
 pub fn repeated(names: &[String]) -> Option<&str> {
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     names.iter().map(String::as_str).find(|name| !seen.insert(*name))
 }
 
@@ -192,12 +194,10 @@ pub fn write_recoder(model: &Model) -> Value<'static> {
 /// One column's names, as text unless they fit `name_type`, and its codes in order of their names.
 fn write_entry(names: &[String], name_type: u8) -> (Value<'static>, Vec<usize>) {
     let mut entry = Object::default();
-    let mut order: Vec<usize> = (0..names.len()).collect();
     if let (Some(values), Some(packing)) = (integer_values(names, name_type), packing(name_type)) {
         entry.put("type", Value::count(name_type.into()));
         entry.put("values", Value::integers(packing, &values));
-        order.sort_unstable_by_key(|&code| values[code]);
-        return (entry.done(), order);
+        return (entry.done(), codes_in_order(values));
     }
     let mut bytes = Vec::new();
     let mut offsets = vec![0; usize::from(!names.is_empty())];
@@ -208,7 +208,12 @@ fn write_entry(names: &[String], name_type: u8) -> (Value<'static>, Vec<usize>) 
     entry.put("offsets", Value::integers(Number::I32, &offsets));
     entry.put("values", Value::Packed(Number::I8, bytes.into()));
     // XGBoost searches this order, and to it bytes are signed.
-    let signed = |code: usize| names[code].bytes().map(u8::cast_signed);
-    order.sort_unstable_by(|&a, &b| signed(a).cmp(signed(b)));
-    (entry.done(), order)
+    let signed = |name: &String| name.bytes().map(u8::cast_signed).collect::<Vec<_>>();
+    (entry.done(), codes_in_order(names.iter().map(signed)))
+}
+
+/// A heap, since each use of a slice's sort adds 3 KB to the predict download.
+fn codes_in_order(keys: impl IntoIterator<Item: Ord>) -> Vec<usize> {
+    let heap: BinaryHeap<_> = keys.into_iter().zip(0..).collect();
+    heap.into_sorted_vec().into_iter().map(|(_, code)| code).collect()
 }
