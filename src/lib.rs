@@ -38,5 +38,8 @@ pub mod boost;
 #[cfg(feature = "train")]
 pub mod persist;
 
+#[cfg(feature = "train")]
+pub mod fit;
+
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;

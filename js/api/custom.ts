@@ -3,7 +3,7 @@ import { show } from '../common/options.js';
 import type { CustomMetric, Derivatives, Targets, TrainOptions } from './train-options.js';
 import type { Call } from '../client/call.js';
 import { Moved } from '../protocol/channel.js';
-import type { Scored, TrainerRequest } from '../protocol/messages.js';
+import type { Scored, FitRequest } from '../protocol/messages.js';
 
 // These callbacks run while their data set is taken. One that awaited another call on the same data
 // set would wait for ever, so a promise is refused.
@@ -28,7 +28,7 @@ export function exposeObjective(call: Call, objective: Required<TrainOptions>['c
   });
 }
 
-export function exposeMetric(call: Call, metric: CustomMetric): TrainerRequest['metric'] {
+export function exposeMetric(call: Call, metric: CustomMetric): FitRequest['metric'] {
   const callback = call.expose((scored: Scored) => {
     const value = run('customMetric.evaluate', metric.evaluate.bind(metric), scored);
     if (typeof value === 'number') return value;

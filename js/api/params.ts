@@ -186,11 +186,8 @@ type IgnoredParams = Partial<
     | 'max_cached_hist_node'
     | 'n_jobs'
     | 'nthread'
-    | 'predictor'
     | 'seed_per_iteration'
-    | 'silent'
     | 'sparse_threshold'
-    | 'use_label_encoder'
     | 'use_rmm'
     | 'validate_parameters'
     | 'verbosity',

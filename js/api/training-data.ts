@@ -10,7 +10,8 @@ import type { HoldOut } from '../protocol/messages.js';
 /** The rows of a run. They last as long as its call. */
 export interface TrainingData {
   data: Data;
-  validation?: Data | HoldOut;
+  validation?: Data;
+  holdOut?: HoldOut;
 }
 
 /**
@@ -32,9 +33,9 @@ export async function openTrainingData(
     : readForTraining(call, source, options, groupBy));
 
   if (validation === undefined || validation instanceof Dataset) return { data, validation: held };
-  if (typeof validation === 'number') return { data, validation: { fraction: validation } };
+  if (typeof validation === 'number') return { data, holdOut: { fraction: validation } };
   if (isHoldOut(validation)) {
-    return { data, validation: { fraction: validation.fraction, split: validation.split } };
+    return { data, holdOut: { fraction: validation.fraction, split: validation.split } };
   }
   const reading = { reference: data, forScoring: true };
   return {

@@ -90,9 +90,9 @@ export class Call implements Listener {
   }
 
   /** Runs a last step that cannot be undone. Once it has begun, no abort or callback fails it. */
-  async commit(name: 'nameData' | 'deleteCheckpoint', id: number): Promise<void> {
+  async commit<Name extends 'nameData' | 'commitFit'>(name: Name, id: number) {
     if (this.#failure) throw this.#failure.error;
-    await this.engine.request('run', [this.#id, name, id]);
+    return (await this.engine.request('run', [this.#id, name, id])) as ReturnType<Operations[Name]>;
   }
 
   /** Runs `step`, which must not reject, once nothing can fail this call any more. */

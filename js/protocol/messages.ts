@@ -4,7 +4,7 @@ import type { WorkerOptions } from './reading.js';
 import type { Status } from './status.js';
 
 /** A worker's first message. It changes with the protocol, so that a stale copy is noticed. */
-export const GREETING = 'wasmboost worker 2';
+export const GREETING = 'wasmboost worker 3';
 
 /** The answer of a callback whose call has failed or ended. No real answer is a string. */
 export const FAILED = 'failed';
@@ -50,12 +50,13 @@ export interface Operations {
   nameData(id: number): void;
   openData(request: { id: number; name: string; memoryLimit?: number }): DataInfo;
 
-  startTrainer(request: TrainerRequest): TrainerState;
-  advance(request: { trainer: number; rounds: number; budgetMs: number }): TrainerState;
-  heldOut(trainer: number): { rows: Uint32Array; values: Float32Array };
-  /** Also frees the trainer, unless it has a checkpoint: it then keeps the lock on that. */
-  finish(trainer: number): Finished;
-  deleteCheckpoint(trainer: number): void;
+  train(request: FitRequest): Trained;
+  crossValidate(request: FitRequest): CrossValidated;
+  tune(request: FitRequest): [Trained, Search];
+  /** Ends the call's fit as soon as it has a result. */
+  stop(nothing: undefined): void;
+  /** Names a fit's rows and deletes its checkpoint. What fails comes back as a warning. */
+  commitFit(id: number): string[];
 
   predict(request: { data: number } & Scoring): Float32Array;
   evaluate(request: EvaluateRequest): Scores;
@@ -66,8 +67,6 @@ export interface Operations {
   list(collection: Collection): Record<string, unknown>[];
   delete(request: { collection: Collection; name: string }): boolean;
 
-  /** Frees a trainer or a scan before its call ends. */
-  release(id: number): void;
   setPeriod(request: { task: number; everyMs: number }): void;
   /** Reports the status, and waits until the caller has seen it. */
   flush(nothing: undefined): void;
@@ -142,12 +141,15 @@ export interface DataStats {
   treeVisits: number;
 }
 
-/** Which rows of the training data to validate on. */
-export type HoldOut = ({ fraction: number } | { fold: number; count: number }) & {
-  split?: 'stratified' | 'random' | 'ordered';
-};
+export type SplitMethod = 'stratified' | 'random' | 'ordered';
 
-export interface TrainerRequest {
+/** Which rows of the training data to validate on. */
+export interface HoldOut {
+  fraction: number;
+  split?: SplitMethod;
+}
+
+export interface FitRequest {
   id: number;
   data: number;
   validation?: number;
@@ -156,7 +158,12 @@ export interface TrainerRequest {
   settings: {
     rounds?: number;
     earlyStoppingRounds?: number;
+    trials?: number;
+    timeLimitMs?: number;
+    /** How long the call has taken so far. */
+    elapsedMs: number;
     holdOut?: HoldOut;
+    folds?: { count?: number; split?: SplitMethod };
     positiveClass?: string;
     scoresTrainingRows: boolean;
   };
@@ -164,7 +171,16 @@ export interface TrainerRequest {
   objective?: number;
   /** With a callback from `Scored` to a number. */
   metric?: { name: string; maximize: boolean; callback: number };
-  checkpoint?: { name: string; everyMs: number; onMismatch: 'error' | 'restart' };
+  /** A callback from a `Report`, a `FoldsRound` or a `TrialEnd` to whether to stop. */
+  listener?: number;
+  checkpoint?: CheckpointRequest;
+}
+
+export interface CheckpointRequest {
+  name: string;
+  everyMs: number;
+  /** Whether to start over from one that is damaged or of another run. */
+  restarts: boolean;
 }
 
 /** Margins or predictions, labels, and weights if there are any. */
@@ -178,19 +194,56 @@ export interface Report {
   validation: Scores;
 }
 
-export interface TrainerState {
-  /** Of the rounds that the caller has not yet heard of. */
-  reports: Report[];
-  done: boolean;
-  /** Each metric, and whether higher is better. Early stopping watches the last. */
-  metrics: [name: string, maximize: boolean][];
+export interface Trained {
+  model: Uint8Array<ArrayBuffer>;
+  /** Rust's `Model::description`, which spares the caller's thread a parse. */
+  description: unknown;
+  history: Report[];
+  warnings: string[];
 }
 
-export interface Finished {
-  model: Uint8Array<ArrayBuffer>;
-  /** The JSON of Rust's `Model::describe`, which spares the caller's thread a parse. */
-  description: string;
+interface Spread {
+  mean: number;
+  std: number;
+}
+
+export interface FoldsRound {
+  round: number;
+  metrics: [name: string, spread: Spread][];
+}
+
+export interface CrossValidated {
+  rounds: number;
+  metrics: { name: string; spread: Spread; folds: number[]; history: Spread[] }[];
+  predictions: Float32Array;
+  fold: Int32Array;
+  classes: (string | number | boolean)[];
   warnings: string[];
+}
+
+/** The parameters that a search set, beside the caller's own. */
+export type Chosen = [name: string, value: number][];
+
+export interface TrialRecord {
+  params: Chosen;
+  score: number;
+  rounds: number;
+  status: 'complete' | 'dropped' | 'interrupted';
+  elapsedMs: number;
+}
+
+export interface TrialEnd {
+  trial: TrialRecord;
+  best: TrialRecord;
+  finished: number;
+  metric: string;
+}
+
+export interface Search {
+  params: Chosen;
+  metric: string;
+  score: number;
+  trials: TrialRecord[];
 }
 
 export interface Scoring {

@@ -1,7 +1,7 @@
 import type { JobHandle, SourceHandle } from '#wasm/threads';
 import { FAILED, type JobSetup, type SourceRef, type Tick } from '../protocol/messages.js';
 import type { Status } from '../protocol/status.js';
-import { nextTurn } from './scope.js';
+import { nextTurn } from '../common/turn.js';
 import type { Wasm } from './wasm.js';
 
 /** While one piece is being read, this many more are being made on the caller's thread. */
@@ -17,6 +17,8 @@ interface Resource {
 /** One public call, as the worker sees it. */
 export class Job {
   readonly handle: JobHandle;
+  /** Whether the caller wants the result so far. */
+  isStopped = false;
   readonly #steps = new Set<Promise<unknown>>();
   readonly #waiting = new Set<(error: Error) => void>();
   readonly #resources = new Map<number, Resource>();
@@ -92,12 +94,6 @@ export class Job {
     return resource as T;
   }
 
-  async release(id: number): Promise<void> {
-    const resource = this.#resources.get(id);
-    this.#resources.delete(id);
-    await resource?.free();
-  }
-
   throwIfCancelled(): void {
     if (this.#cancelled) throw cancelled();
   }
@@ -131,7 +127,7 @@ export class Job {
   async end(): Promise<Record<string, number>> {
     this.#cancel();
     await Promise.allSettled(this.#steps);
-    for (const id of this.#resources.keys()) await this.release(id);
+    for (const resource of this.#resources.values()) await resource.free();
     const timings = Object.fromEntries(this.handle.timings() as [string, number][]);
     this.handle.free();
     return timings;

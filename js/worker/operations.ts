@@ -1,5 +1,5 @@
 import { Moved, type Reply } from '../protocol/channel.js';
-import type { Operations } from '../protocol/messages.js';
+import type { CrossValidated, Operations, Search, Trained } from '../protocol/messages.js';
 import type { Job } from './job.js';
 import { Run } from './run.js';
 import type { Context } from './context.js';
@@ -27,25 +27,26 @@ export const operations: Steps = {
   openData: ({ datasets }, job, { id, name, memoryLimit }) =>
     datasets.open(job, id, name, memoryLimit),
 
-  startTrainer: (context, job, request) =>
-    job.own(request.id, new Run(context, job, request)).start(),
-
-  advance: (_, job, { trainer, rounds, budgetMs }) =>
-    job.owned(trainer, Run).advance(rounds, budgetMs),
-
-  heldOut(_, job, trainer) {
-    const [{ buffer }, values] = job.owned(trainer, Run).trainer.heldOut();
-    return new Moved({ rows: new Uint32Array(buffer), values }, [buffer, values.buffer]);
+  async train(context, job, request) {
+    const trained = await job.own(request.id, new Run(context, job, request)).train();
+    return new Moved(trained, [trained.model.buffer]);
   },
 
-  async finish(_, job, trainer) {
-    const run = job.owned(trainer, Run);
-    const result = run.finish();
-    if (!run.hasCheckpoint) await job.release(trainer);
-    return new Moved(result, [result.model.buffer]);
+  async crossValidate(context, job, request) {
+    const run = job.own(request.id, new Run(context, job, request));
+    const found = await run.fit<CrossValidated>((handle) => handle.crossValidate());
+    return new Moved(found, [found.predictions.buffer, found.fold.buffer]);
   },
 
-  deleteCheckpoint: (_, job, trainer) => job.owned(trainer, Run).deleteCheckpoint(),
+  async tune(context, job, request) {
+    const run = job.own(request.id, new Run(context, job, request));
+    const tuned = await run.fit<[Trained, Search]>((handle) => handle.tune());
+    return new Moved(tuned, [tuned[0].model.buffer]);
+  },
+
+  stop: (_, job) => void (job.isStopped = true),
+
+  commitFit: (_, job, id) => job.owned(id, Run).commit(),
 
   async predict({ datasets, turns }, job, { data, model, output, rounds }) {
     const predict = () => datasets.get(data).predict(job.handle, model, output, rounds);
@@ -92,8 +93,6 @@ export const operations: Steps = {
     await catalog.delete(collection, name);
     return old !== undefined;
   },
-
-  release: (_, job, id) => job.release(id),
 
   setPeriod: (_, job, { task, everyMs }) => job.setPeriod(task, everyMs),
 

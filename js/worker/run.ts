@@ -1,104 +1,102 @@
-import type { TrainerHandle } from '#wasm/threads';
-import type { Finished, Scored, TrainerRequest, TrainerState } from '../protocol/messages.js';
-import { WasmboostError, fromWasm, messageOf } from '../common/errors.js';
-import type { Job } from './job.js';
-import type { Stored, Unlock } from './storage/platform.js';
+import type { FitHandle } from '#wasm/threads';
+import { fromWasm, messageOf } from '../common/errors.js';
+import type { FitRequest, Scored, Trained } from '../protocol/messages.js';
+import { CheckpointSlot } from './checkpoint.js';
 import type { Context } from './context.js';
+import type { Job } from './job.js';
+import type { Turn } from './turns.js';
 
-/** What `onMismatch: 'restart'` starts over from. */
-const UNUSABLE = ['CHECKPOINT_MISMATCH', 'STORAGE_CORRUPT', 'UNSUPPORTED_VERSION'];
-
-/** A trainer and its checkpoint. */
+/** One call to train, cross-validate or tune, and what Rust's `Caller` asks of the worker. */
 export class Run {
-  #trainer: TrainerHandle | undefined;
-  #unlock: Unlock | undefined;
-  #saveWarning: string | undefined;
+  readonly #checkpoint: CheckpointSlot | undefined;
+  #turn: Turn | undefined;
 
   constructor(
     private readonly context: Context,
     private readonly job: Job,
-    private readonly request: TrainerRequest,
-  ) {}
+    private readonly request: FitRequest,
+  ) {
+    this.#checkpoint = request.checkpoint && new CheckpointSlot(context.stores, request.checkpoint);
+  }
 
-  async start(): Promise<TrainerState> {
-    const { checkpoint } = this.request;
-    const { datasets, stores } = this.context;
-    const unlessRestarting = (thrown: unknown): undefined => {
-      const error = fromWasm(thrown);
-      const isUnusable = error instanceof WasmboostError && UNUSABLE.includes(error.code);
-      if (!isUnusable || checkpoint?.onMismatch !== 'restart') throw error;
-    };
-    let saved: Stored | undefined;
-    if (checkpoint) {
-      const what = `The checkpoint ${JSON.stringify(checkpoint.name)}`;
-      this.#unlock = await stores.lock(`checkpoint ${checkpoint.name}`, 'exclusive', what);
-      saved = await stores.platform.catalog
-        .get('checkpoints', checkpoint.name)
-        .catch(unlessRestarting);
-    }
-    const state = await this.#inTurn(() => {
-      try {
-        this.#trainer = this.#newTrainer(saved?.bytes);
-      } catch (thrown) {
-        unlessRestarting(thrown);
-        this.#trainer = this.#newTrainer(undefined);
-      }
-      return Promise.resolve(this.#trainer.state() as TrainerState);
+  async train(): Promise<Trained> {
+    const slot = this.#checkpoint;
+    const saved = await slot?.open();
+    const { everyMs, restarts = false } = slot?.isOpen ? slot.request : {};
+    const trained = await this.fit<Trained>((handle) => handle.train(everyMs, saved, restarts));
+    if (slot?.warning) trained.warnings.push(slot.warning);
+    return trained;
+  }
+
+  async fit<T>(run: (handle: FitHandle) => Promise<unknown>): Promise<T> {
+    const handle = this.#newHandle();
+    await this.#takeTurn().catch((error: unknown) => {
+      handle.free();
+      throw error;
     });
-    // The rows and parameters are accepted. Naming the rows now lets an interrupted run reopen them.
-    this.job.throwIfCancelled();
-    await datasets.commitName(this.request.data);
-    return state;
-  }
-
-  async advance(rounds: number, budgetMs: number): Promise<TrainerState> {
-    const trainer = this.trainer;
-    const state = (await this.#inTurn(() => trainer.advance(rounds, budgetMs))) as TrainerState;
-    const [name, round] = [this.request.checkpoint?.name, state.reports.at(-1)?.round ?? 0];
-    const bytes = state.done ? undefined : trainer.dueCheckpoint();
-    if (bytes && name !== undefined) {
-      const entry = { name, savedAt: Date.now(), details: { round, bytes: bytes.length } };
-      const { catalog } = this.context.stores.platform;
-      // The run is healthy, and the next write may succeed.
-      await catalog.put('checkpoints', { entry, bytes }).catch((error: unknown) => {
-        const what = `The checkpoint ${JSON.stringify(name)}`;
-        this.#saveWarning ??= `${what} could not be saved after round ${round}. ${messageOf(error)}`;
-      });
+    try {
+      return (await run(handle)) as T;
+    } finally {
+      this.#turn?.release();
     }
-    return state;
   }
 
-  finish(): Finished {
-    const [model, description, warnings] = this.trainer.finish();
-    if (this.#saveWarning) warnings.push(this.#saveWarning);
-    return { model: model as Finished['model'], description, warnings };
-  }
-
-  get hasCheckpoint(): boolean {
-    return this.request.checkpoint !== undefined;
-  }
-
-  async deleteCheckpoint(): Promise<void> {
-    const name = this.request.checkpoint?.name;
-    if (name !== undefined) await this.context.stores.platform.catalog.delete('checkpoints', name);
+  /** Does what cannot be undone, once the call has succeeded. Returns warnings. */
+  async commit(): Promise<string[]> {
+    const warnings: string[] = [];
+    const warn = (what: string) => (thrown: unknown) =>
+      void warnings.push(`${what} ${messageOf(fromWasm(thrown))}`);
+    const naming = this.context.datasets.commitName(this.request.data);
+    await naming.catch(warn('The rows could not be kept under their name.'));
+    const name = JSON.stringify(this.request.checkpoint?.name);
+    await this.#checkpoint?.delete().catch(warn(`The checkpoint ${name} could not be deleted.`));
+    return warnings;
   }
 
   async free(): Promise<void> {
-    this.#trainer?.free();
-    await this.#unlock?.();
+    await this.#checkpoint?.close();
   }
 
-  get trainer(): TrainerHandle {
-    if (!this.#trainer) throw new Error('The run has not started.');
-    return this.#trainer;
+  /** Called from Rust, as are the public members below. */
+  get isStopped(): boolean {
+    return this.job.isStopped;
   }
 
-  #inTurn<T>(step: () => Promise<T>): Promise<T> {
+  get hasListener(): boolean {
+    return this.request.listener !== undefined;
+  }
+
+  /** Naming the rows now lets an interrupted run open them again. */
+  async start(): Promise<void> {
+    this.job.throwIfCancelled();
+    await this.context.datasets.commitNameIfFree(this.request.data);
+  }
+
+  giveWay(): Promise<void> | undefined {
+    return this.#turn?.isWanted() ? this.#takeTurn() : undefined;
+  }
+
+  /** The listener may await another call on the same data set, so that is let go meanwhile. */
+  async tell(event: unknown): Promise<unknown> {
+    const { listener } = this.request;
+    if (listener === undefined) return false;
+    this.#turn?.release();
+    const isStopped = await this.job.ask(listener, event);
+    await this.#takeTurn();
+    return isStopped;
+  }
+
+  async saveCheckpoint(bytes: Uint8Array, round: number): Promise<void> {
+    await this.#checkpoint?.save(bytes, round);
+  }
+
+  async #takeTurn(): Promise<void> {
     const { data, validation = data } = this.request;
-    return this.context.turns.run(this.job, [data, validation], step);
+    this.#turn?.release();
+    this.#turn = await this.context.turns.take(this.job, [data, validation]);
   }
 
-  #newTrainer(saved: Uint8Array | undefined): TrainerHandle {
+  #newHandle(): FitHandle {
     const { wasm, datasets } = this.context;
     const { data, validation, params, model, settings, objective, metric } = this.request;
     const ask =
@@ -109,10 +107,11 @@ export class Run {
           scored,
           scored.map((array) => array.buffer),
         );
-    const training = new wasm.TrainingHandle(datasets.get(data), params, model, settings);
-    if (validation !== undefined) training.validateOn(datasets.get(validation));
-    if (objective !== undefined) training.useObjective(ask(objective));
-    if (metric) training.useMetric(metric.name, metric.maximize, ask(metric.callback));
-    return training.start(this.job.handle, this.request.checkpoint?.everyMs, saved);
+    const rows = datasets.get(data);
+    const handle = new wasm.FitHandle(this.job.handle, this, rows, params, model, settings);
+    if (validation !== undefined) handle.validateOn(datasets.get(validation));
+    if (objective !== undefined) handle.useObjective(ask(objective));
+    if (metric) handle.useMetric(metric.name, metric.maximize, ask(metric.callback));
+    return handle;
   }
 }

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::objective::ObjectiveSpec;
 use crate::pages::Dataset;
 use crate::runtime::radix::ordered_bits;
+use crate::setting::Setting;
 use crate::table::{Class, LabelType};
 use crate::{bail, error, memory};
 
@@ -48,12 +49,17 @@ pub(super) fn classes_of(
             None if classes.len() == 2 => {
                 bail!(
                     InvalidOption,
-                    "positiveClass is {positive}, but the classes are {} and {}.",
+                    "{} is {positive}, but the classes are {} and {}.",
+                    Setting::PositiveClass,
                     classes[0],
                     classes[1]
                 )
             }
-            _ => bail!(InvalidOption, "positiveClass needs a classifier with two classes."),
+            _ => bail!(
+                InvalidOption,
+                "{} needs a classifier with two classes.",
+                Setting::PositiveClass
+            ),
         }
     }
     Ok(classes)

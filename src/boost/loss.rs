@@ -1,11 +1,14 @@
 //! Each round's gradients, from a built-in objective or the caller's.
 
+use std::rc::Rc;
+
 use super::custom::CustomObjective;
 use super::view::View;
 use crate::error::Result;
 use crate::objective::Objective;
 use crate::runtime::random::Key;
 use crate::runtime::{Job, Stage};
+use crate::setting::Setting;
 use crate::tree::GradientPair;
 use crate::tree::sums::Gradients;
 use crate::{bail, memory};
@@ -15,7 +18,7 @@ const CLEARED_AT_ONCE: usize = 1 << 18;
 
 pub(super) enum Loss {
     BuiltIn(Box<dyn Objective>),
-    Custom(Box<dyn CustomObjective>),
+    Custom(Rc<dyn CustomObjective>),
 }
 
 impl Loss {
@@ -89,14 +92,16 @@ fn check_custom(name: &str, values: &[f32], expected: usize) -> Result<()> {
     if values.len() != expected {
         bail!(
             InvalidData,
-            "customObjective returned a {name} of {} values for {expected} margins.",
+            "{} returned a {name} of {} values for {expected} margins.",
+            Setting::CustomObjective,
             values.len()
         );
     }
     match values.iter().position(|value| !value.is_finite()) {
         Some(at) => bail!(
             InvalidData,
-            "customObjective returned {} as {name}[{at}]. It must be finite.",
+            "{} returned {} as {name}[{at}]. It must be finite.",
+            Setting::CustomObjective,
             values[at]
         ),
         None => Ok(()),

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::model::{Ensemble, Model, Predictor};
 use crate::pages::{Dataset, MarginCache};
 use crate::runtime::{Job, Stage};
+use crate::setting::Setting;
 use crate::tree::{Condition, Tree};
 use crate::{bail, memory};
 
@@ -168,7 +169,8 @@ fn intercepts(model: &Model, data: &Dataset) -> Result<Vec<f32>> {
     if given.len() != cells {
         bail!(
             InvalidData,
-            "baseMargin has {} values for each row, but the model has {outputs} outputs.",
+            "{} has {} values for each row, but the model has {outputs} outputs.",
+            Setting::BaseMargin,
             given.len() / data.rows()
         );
     }

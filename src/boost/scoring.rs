@@ -10,6 +10,7 @@ use crate::metric::Metric;
 use crate::model::{Booster, Model, Output, Scorer};
 use crate::pages::Dataset;
 use crate::runtime::{Job, Phase, Stage};
+use crate::setting::Setting;
 use crate::tree::Tree;
 use crate::{bail, memory};
 
@@ -28,7 +29,12 @@ pub async fn predict(
     }
     let rounds = rounds.unwrap_or(model.rounds());
     if rounds > model.rounds() {
-        bail!(InvalidOption, "rounds is {rounds}, but the model has only {}.", model.rounds());
+        bail!(
+            InvalidOption,
+            "{} is {rounds}, but the model has only {}.",
+            Setting::Rounds,
+            model.rounds()
+        );
     }
     let margins = memory::copied(Margins::new(data, alignment).after(job, model, rounds).await?)?;
     Ok(if output == Output::Value {

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::alignment::Alignment;
-use super::booster::RoundBuilder;
 use super::classes::{classes_of, default_objective};
-use super::custom::{CustomMetric, CustomObjective};
 use super::loss::Loss;
 use super::margins::Margins;
-use super::trainer::Snapshot;
+use super::round::RoundBuilder;
+use super::training::Training;
 use super::view::View;
 use crate::bail;
 use crate::error::Result;
@@ -16,53 +15,10 @@ use crate::memory::MIB;
 use crate::model::{Ensemble, Model};
 use crate::objective::{self, ObjectiveSpec};
 use crate::pages::Dataset;
-use crate::params::{Checked, Params, ProcessType};
+use crate::params::{Params, ProcessType};
+use crate::runtime::Job;
+use crate::setting::Setting;
 use crate::table::{Class, LabelType, Schema, Targets};
-
-pub struct Training {
-    pub data: Rc<Dataset>,
-    /// The rows to train on, ascending. `None` is all of them.
-    pub rows: Option<Vec<u32>>,
-    pub validation: Option<Validation>,
-    pub params: Checked,
-    /// Rounds to add. `None` is 100, or all the model's under `process_type: update`.
-    pub rounds: Option<usize>,
-    /// The model to continue or update.
-    pub model: Option<Model>,
-    pub early_stopping_rounds: Option<usize>,
-    pub positive_class: Option<Class>,
-    pub custom_objective: Option<Box<dyn CustomObjective>>,
-    pub custom_metric: Option<Box<dyn CustomMetric>>,
-    /// Whether each round's metrics are computed on the training rows too, which takes time.
-    pub scores_training_rows: bool,
-    /// What `Trainer::model` and `Trainer::snapshot` gave in an interrupted run of this request.
-    pub resume: Option<(Model, Snapshot)>,
-}
-
-pub enum Validation {
-    Dataset(Rc<Dataset>),
-    /// Rows of the training data set, ascending, that `Training::rows` leaves out.
-    HeldOut(Vec<u32>),
-}
-
-impl Training {
-    pub fn new(data: Rc<Dataset>, params: Checked) -> Self {
-        Self {
-            data,
-            rows: None,
-            validation: None,
-            params,
-            rounds: None,
-            model: None,
-            early_stopping_rounds: None,
-            positive_class: None,
-            custom_objective: None,
-            custom_metric: None,
-            scores_training_rows: false,
-            resume: None,
-        }
-    }
-}
 
 /// XGBoost's intercept under a custom objective.
 const CUSTOM_BASE_SCORE: f32 = 0.5;
@@ -72,13 +28,15 @@ const SMALL_VARIANCE: f64 = 1e-4;
 const USABLE_BYTES: u64 = (4096 - 256) * MIB as u64;
 
 /// Takes the model, the rows and the custom objective out of `training`.
-pub(super) fn prepare(training: &mut Training) -> Result<(Model, RoundBuilder)> {
+pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model, RoundBuilder)> {
     let data = Rc::clone(&training.data);
     let earlier = training.model.take().map(Model::into_trainable).transpose()?;
     let (mut params, classes) = resolve(training, earlier.as_ref())?;
+    job.tick().await?;
     let view = View::new(&data, training.rows.take(), &classes, &params.objective)?;
     params.tree.min_gain *= gain_floor_factor(&params.objective, view.targets());
 
+    job.tick().await?;
     let (loss, outputs) = match training.custom_objective.take() {
         Some(custom) => (Loss::Custom(custom), custom_outputs(&params.objective, view.targets())),
         None => {
@@ -88,6 +46,7 @@ pub(super) fn prepare(training: &mut Training) -> Result<(Model, RoundBuilder)> 
         }
     };
     check_fit(&data, outputs)?;
+    job.tick().await?;
 
     let mut model = match earlier {
         Some(model) if model.outputs() != outputs => {
@@ -128,7 +87,11 @@ fn resolve(training: &Training, earlier: Option<&Model>) -> Result<(Params, Vec<
     let (data, given) = (&*training.data, &training.params);
     let targets = data.targets();
     if targets.labels.is_empty() && targets.label_lower.is_empty() {
-        bail!(InvalidOption, "Training needs labels. Name their column with the label option.");
+        bail!(
+            InvalidOption,
+            "Training needs labels. Name their column with the {} option.",
+            Setting::Label
+        );
     }
     let default = match earlier {
         Some(model) => model.objective.clone(),
@@ -154,7 +117,8 @@ fn resolve(training: &Training, earlier: Option<&Model>) -> Result<(Params, Vec<
     if let Some(max_bin) = params.max_bin.filter(|&max_bin| max_bin != data.max_bin()) {
         bail!(
             InvalidOption,
-            "params.max_bin is {max_bin}, but the data set was built with maxBin {}.",
+            "params.max_bin is {max_bin}, but the data set was built with {} {}.",
+            Setting::MaxBin,
             data.max_bin()
         );
     }
@@ -163,9 +127,6 @@ fn resolve(training: &Training, earlier: Option<&Model>) -> Result<(Params, Vec<
         .is_some_and(|(model, given)| model.base_score != *given)
     {
         params.warnings.push("params.base_score has no effect: the model keeps its own.".into());
-    }
-    if let Some((_, snapshot)) = &training.resume {
-        params.seed = snapshot.seed();
     }
     Ok((params, classes))
 }
@@ -190,7 +151,8 @@ fn check_continuation(
         (Some(positive), [_, own]) if own.to_string() == positive.to_string() => Ok(()),
         (Some(positive), _) => bail!(
             InvalidOption,
-            "positiveClass is {positive}, which is not the model's positive class."
+            "{} is {positive}, which is not the model's positive class.",
+            Setting::PositiveClass
         ),
     }
 }
@@ -203,9 +165,9 @@ pub(super) fn check_validation(
 ) -> Result<()> {
     let ranks = matches!(objective, ObjectiveSpec::Rank(_));
     let absent = if !training.base_margins.is_empty() && validation.base_margins.is_empty() {
-        "baseMargin"
+        Setting::BaseMargin
     } else if ranks && !training.groups.is_empty() && validation.groups.is_empty() {
-        "group"
+        Setting::Group
     } else {
         return Ok(());
     };
@@ -252,8 +214,9 @@ fn check_fit(data: &Dataset, outputs: usize) -> Result<()> {
         bail!(
             OutOfMemory,
             "{} rows with {outputs} outputs need {state} MiB of training state, beside {pages} MiB of pages, \
-             and WebAssembly has {usable} MiB for both. Use fewer rows or a lower storage.memoryLimit.",
-            data.rows()
+             and WebAssembly has {usable} MiB for both. Use fewer rows or a lower {}.",
+            data.rows(),
+            Setting::MemoryLimit
         );
     }
     Ok(())
@@ -266,7 +229,8 @@ fn take_originals(model: &mut Model, params: &Params) -> Result<Option<Ensemble>
         if ensemble.trees.is_empty() {
             bail!(
                 InvalidOption,
-                "process_type update needs trees to update. Pass them as the model option."
+                "process_type update needs trees to update. Pass them as the {} option.",
+                Setting::StartingModel
             );
         }
         let empty = Ensemble { parallel_trees: ensemble.parallel_trees, ..Ensemble::default() };

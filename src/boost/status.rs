@@ -59,20 +59,28 @@ impl Meter {
     }
 
     pub fn status(&self) -> Status {
-        let Progress { phase, rows_done, rows_total, round, bytes_paged } =
+        let Progress { phase, rows_done, rows_total, share_done, round, bytes_paged } =
             self.seen.unwrap_or_default();
         let rows = rows_done.saturating_sub(self.rows_before) as f64;
         let spent_ms = self.seen_ms - self.phase_began_ms;
         let rows_per_ms = if spent_ms > 0.0 { rows / spent_ms } else { 0.0 };
         let rows_left = rows_total.map(|total| total.saturating_sub(rows_done) as f64);
+        let elapsed_ms = self.seen_ms - self.began_ms;
+        let (fraction, remaining_ms) = match share_done {
+            Some(share) => (Some(share), (share > 0.0).then(|| elapsed_ms * (1.0 / share - 1.0))),
+            None => (
+                rows_total.zip(rows_left).map(|(all, left)| 1.0 - left / all.max(1) as f64),
+                rows_left.filter(|_| rows_per_ms > 0.0).map(|left| left / rows_per_ms),
+            ),
+        };
         Status {
             phase,
             round,
             rows: rows_done as f64,
-            fraction: rows_total.zip(rows_left).map(|(all, left)| 1.0 - left / all.max(1) as f64),
+            fraction,
             rows_per_second: rows_per_ms * 1e3,
-            elapsed_ms: self.seen_ms - self.began_ms,
-            remaining_ms: rows_left.filter(|_| rows_per_ms > 0.0).map(|left| left / rows_per_ms),
+            elapsed_ms,
+            remaining_ms,
             memory_bytes: self.memory_bytes as f64,
             bytes_paged: bytes_paged as f64,
         }

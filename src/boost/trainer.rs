@@ -1,64 +1,65 @@
-//! The round loop. The caller drives it, so that it can report, stop or checkpoint between rounds.
+//! One booster, which grows and is scored a round at a time.
+
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::alignment::Alignment;
-use super::booster::RoundBuilder;
 use super::custom::CustomMetric;
 use super::loss::Loss;
 use super::margins::Margins;
+use super::round::RoundBuilder;
 use super::scoring::score;
-use super::setup::{self, Training, Validation};
-use super::stopping::{EarlyStopping, RoundReport, Scores};
+use super::setup;
+use super::training::{Training, Validation};
 use super::view::View;
 use crate::error::Result;
-use crate::metric::Metric;
 use crate::model::{Ensemble, Model};
-use crate::runtime::{Job, Phase};
+use crate::pages::Dataset;
+use crate::runtime::Job;
+use crate::setting::Setting;
 use crate::{bail, memory};
 
 const DEFAULT_ROUNDS: usize = 100;
 
-pub struct Trainer {
-    model: Model,
-    booster: RoundBuilder,
-    /// The validation rows, and their margins if they are another data set's.
-    validation: Option<(View, Option<Margins>)>,
-    custom_metric: Option<Box<dyn CustomMetric>>,
-    scores_training_rows: bool,
-    stopping: Option<EarlyStopping>,
-    rounds: usize,
-    history: Vec<RoundReport>,
-    /// DART's weights as they were in the best round.
-    best_tree_weights: Vec<f32>,
-}
+/// Metrics by name, in the order that they were asked for. A score may be NaN.
+pub type Scores = Vec<(String, f64)>;
 
-/// What it takes, beside the model so far, to resume a run. Scores may be NaN.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Snapshot {
-    seed: [u32; 2],
-    history: Vec<RoundReport>,
-    best_tree_weights: Vec<f32>,
+/// Checkpoints store these.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RoundReport {
+    /// The rounds that the model has now.
+    pub round: usize,
+    pub train: Scores,
+    pub validation: Scores,
 }
 
 pub struct Trained {
-    /// Cut to its best round, under early stopping.
     pub model: Model,
-    /// Every round that was run, those after the best included.
+    /// Every round that was run, those that the model was cut back from included.
     pub history: Vec<RoundReport>,
     pub warnings: Vec<String>,
 }
 
-impl Snapshot {
-    pub(super) fn seed(&self) -> u64 {
-        bytemuck::cast(self.seed)
-    }
+/// Where a method takes a round, it is one of this run, counted from 1; 0 is the starting model.
+pub struct Trainer {
+    model: Model,
+    builder: RoundBuilder,
+    /// The validation rows, and their margins if they are another data set's.
+    validation: Option<(View, Option<Margins>)>,
+    custom_metric: Option<Rc<dyn CustomMetric>>,
+    scores_training_rows: bool,
+    rounds: usize,
+    /// `None` while there is a starting model that has not been scored.
+    starting_scores: Option<Scores>,
+    history: Vec<RoundReport>,
 }
 
 impl Trainer {
-    pub fn new(mut training: Training) -> Result<Self> {
-        let (model, booster) = setup::prepare(&mut training)?;
+    pub async fn new(job: &Job, mut training: Training) -> Result<Self> {
+        let starting_scores = training.model.is_none().then(Scores::new);
+        let (model, builder) = setup::prepare(job, &mut training).await?;
+        job.tick().await?;
         let view_of = |data, rows| View::new(data, rows, &model.classes, &model.objective);
         let validation = match training.validation {
             None => None,
@@ -69,67 +70,90 @@ impl Trainer {
                 Some((view_of(&data, None)?, Some(margins)))
             }
         };
-        let custom_direction = training.custom_metric.as_ref().map(|metric| metric.maximize());
-        let direction = custom_direction.or(booster.params.metrics.last().map(Metric::maximize));
-        let stopping =
-            match (training.early_stopping_rounds, direction.filter(|_| validation.is_some())) {
-                (None, _) => None,
-                (Some(patience), Some(maximize)) => Some(EarlyStopping::new(patience, maximize)),
-                (Some(_), None) => bail!(
-                    InvalidOption,
-                    "earlyStoppingRounds needs validation and a metric to watch."
-                ),
-            };
-        let available = booster.originals.as_ref().map(|originals| originals.rounds());
+        let available = builder.originals.as_ref().map(|originals| originals.rounds());
         let rounds = training.rounds.or(available).unwrap_or(DEFAULT_ROUNDS);
         if let Some(available) = available.filter(|&available| available < rounds) {
             bail!(
                 InvalidOption,
-                "rounds is {rounds}, but the model has only {available} to update."
+                "{} is {rounds}, but the model has only {available} to update.",
+                Setting::Rounds
             );
         }
-
-        let mut trainer = Self {
+        Ok(Self {
             model,
-            booster,
+            builder,
             validation,
             custom_metric: training.custom_metric,
             scores_training_rows: training.scores_training_rows,
-            stopping,
             rounds,
+            starting_scores,
             history: Vec::new(),
-            best_tree_weights: Vec::new(),
-        };
-        if let Some((model, snapshot)) = training.resume {
-            trainer.model.ensemble = model.ensemble;
-            snapshot.history.into_iter().for_each(|report| trainer.record(report));
-            trainer.best_tree_weights = snapshot.best_tree_weights;
+        })
+    }
+
+    /// Takes over the rounds of an interrupted run of the same request.
+    pub fn restore(&mut self, model: Model, history: Vec<RoundReport>) {
+        self.model.ensemble = model.ensemble;
+        self.model.base_score = model.base_score;
+        self.history = history;
+        self.builder.margins.forget();
+        self.forget_validation_margins();
+    }
+
+    /// Scores the starting model on the validation rows, if there is one. Call it before any round.
+    pub async fn score_start(&mut self, job: &Job) -> Result<()> {
+        if self.starting_scores.is_some() {
+            return Ok(());
         }
-        Ok(trainer)
+        self.swap_originals();
+        let scores = self.score_validation(job).await;
+        self.swap_originals();
+        self.starting_scores = Some(scores?);
+        Ok(())
     }
 
-    /// Whether the rounds are used up, or early stopping has ended the run.
-    pub fn is_done(&self) -> bool {
-        self.history.len() >= self.rounds
-            || self.stopping.as_ref().is_some_and(EarlyStopping::has_run_out)
-    }
-
-    /// Trains and scores one round. If it fails or is dropped, [`Self::finish`] still gives the
-    /// rounds before it.
-    pub async fn round(&mut self, job: &Job) -> Result<RoundReport> {
-        if self.history.len() >= self.rounds {
+    /// Trains and scores one round.
+    pub async fn run_round(&mut self, job: &Job) -> Result<()> {
+        if self.is_done() {
             bail!(InvalidOption, "All {} rounds have been run.", self.rounds);
         }
-        self.report_progress(job);
-        let reweighted = self.booster.add_round(job, &mut self.model).await?;
-        if let Some((_, Some(margins))) = self.validation.as_mut().filter(|_| reweighted) {
-            margins.forget();
+        if self.builder.add_round(job, &mut self.model).await? {
+            self.forget_validation_margins();
         }
-        let report = self.score_round(job).await?;
-        self.record(report.clone());
-        self.report_progress(job);
-        job.tick().await?;
-        Ok(report)
+        let mut report = RoundReport { round: self.model.rounds(), ..RoundReport::default() };
+        if self.scores_training_rows {
+            self.builder.margins.after(job, &self.model, report.round).await?;
+            report.train = self.score(job, &self.builder.view, &self.builder.margins).await?;
+        }
+        report.validation = self.score_validation(job).await?;
+        self.history.push(report);
+        Ok(())
+    }
+
+    /// How many rounds it was asked for.
+    pub fn rounds(&self) -> usize {
+        self.rounds
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.history.len() >= self.rounds
+    }
+
+    pub fn validates(&self) -> bool {
+        self.validation.is_some()
+    }
+
+    /// Whether it puts the starting model's rounds back one by one, rather than adding to them.
+    pub fn rebuilds(&self) -> bool {
+        self.builder.originals.is_some()
+    }
+
+    pub fn data(&self) -> &Dataset {
+        &self.builder.margins.data
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.builder.params.seed
     }
 
     /// The model with every round so far.
@@ -141,131 +165,129 @@ impl Trainer {
         &self.history
     }
 
-    /// Each metric's name and whether higher is better. Early stopping watches the last.
+    /// Each metric's name and whether higher is better. The last is the one that is watched.
     pub fn metrics(&self) -> Vec<(&str, bool)> {
         let built_in =
-            self.booster.params.metrics.iter().map(|metric| (metric.name(), metric.maximize()));
+            self.builder.params.metrics.iter().map(|metric| (metric.name(), metric.maximize()));
         built_in
             .chain(self.custom_metric.iter().map(|metric| (metric.name(), metric.maximize())))
             .collect()
     }
 
-    /// The rows that were held out, less those of weight 0, and the last round's predictions of them.
-    pub fn held_out(&self) -> Result<(&[u32], Vec<f32>)> {
-        let (Some((view, None)), [_, ..]) = (&self.validation, &self.history[..]) else {
-            return Ok((&[], Vec::new()));
-        };
-        let margins = view.gather(self.booster.margins.values())?.into_owned();
-        let predictions = self.model.objective.transform(margins, self.model.outputs());
-        Ok((view.rows().unwrap_or_default(), predictions))
+    pub fn validation_scores(&self, round: usize) -> &[(String, f64)] {
+        match round.checked_sub(1) {
+            Some(index) => &self.history[index].validation,
+            None => self.starting_scores.as_deref().unwrap_or_default(),
+        }
     }
 
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            seed: bytemuck::cast(self.booster.params.seed),
-            history: self.history.clone(),
-            best_tree_weights: self.best_tree_weights.clone(),
-        }
+    /// The watched validation score, with its sign set so that lower is better. NaN without one.
+    pub fn loss(&self, round: usize) -> f64 {
+        let score = self.validation_scores(round).last().map_or(f64::NAN, |score| score.1);
+        if self.metrics().last().is_some_and(|metric| metric.1) { -score } else { score }
+    }
+
+    /// The rows that were held out, less those of weight 0, with their margins as last scored.
+    pub fn held_out_margins(&self) -> impl Iterator<Item = (usize, &[f32])> {
+        let rows = match &self.validation {
+            Some((view, None)) => view.rows().unwrap_or_default(),
+            _ => &[],
+        };
+        let (margins, outputs) = (self.builder.margins.values(), self.model.outputs());
+        rows.iter().map(move |&row| (row as usize, &margins[row as usize * outputs..][..outputs]))
     }
 
     pub fn finish(mut self) -> Trained {
         let warnings = self.warnings();
-        if let Some(best) = self.stopping.as_ref().and_then(EarlyStopping::best_round) {
-            self.model.truncate(best);
-            self.model.ensemble.tree_weights = self.best_tree_weights;
-        } else if let Some(originals) = &self.booster.originals {
+        if let Some(originals) = &self.builder.originals {
             // An update that was stopped must not cost the model its later rounds.
             append_rounds(&mut self.model.ensemble, originals, self.rounds);
         }
         Trained { model: self.model, history: self.history, warnings }
     }
 
-    async fn score_round(&mut self, job: &Job) -> Result<RoundReport> {
-        let round = self.model.rounds();
-        if self.scores_training_rows || matches!(self.validation, Some((_, None))) {
-            self.booster.margins.after(job, &self.model, round).await?;
+    /// Cuts the model back to `round`, when DART's weights were `tree_weights`.
+    pub fn finish_at(mut self, round: usize, tree_weights: Vec<f32>) -> Trained {
+        let warnings = self.warnings();
+        self.model.truncate(self.history[round - 1].round);
+        self.model.ensemble.tree_weights = tree_weights;
+        Trained { model: self.model, history: self.history, warnings }
+    }
+
+    pub fn param_warnings(&self) -> &[String] {
+        &self.builder.params.warnings
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.param_warnings().to_vec();
+        if self.builder.may_break_monotonicity() {
+            warnings.push("monotone_constraints may not hold: leaves that are refitted after a tree is grown ignore them.".into());
         }
+        let (done, originals) = (self.history.len(), self.builder.originals.as_ref());
+        if let Some(all) = originals.map(Ensemble::rounds).filter(|&all| done < all) {
+            warnings
+                .push(format!("Only the first {done} of the model's {all} rounds were updated."));
+        }
+        let Some(last) = self.history.last() else { return warnings };
+        for (set, scores) in [("training", &last.train), ("validation", &last.validation)] {
+            for (name, _) in scores.iter().filter(|score| score.1.is_nan()) {
+                warnings.push(format!(
+                    "The metric {name} is undefined on the {set} rows, as when they hold only one \
+                     class."
+                ));
+            }
+        }
+        if self.model.ensemble.trees.iter().all(|tree| tree.nodes[0].split.is_none()) {
+            warnings.push(self.no_split_warning());
+        }
+        warnings
+    }
+
+    fn no_split_warning(&self) -> String {
+        let (tree, rows) = (&self.builder.params.tree, self.builder.view.targets().rows);
+        let weight = self.model.ensemble.trees[0].nodes[0].cover;
+        format!(
+            "No tree found a split, so the model predicts one value for every row. Either the \
+             features or the labels are constant, or min_child_weight ({}) or gamma ({}) is too \
+             high for {rows} rows whose weighted hessians sum to {weight}.",
+            tree.min_child_weight, tree.gamma
+        )
+    }
+
+    fn swap_originals(&mut self) {
+        if let Some(originals) = &mut self.builder.originals {
+            std::mem::swap(originals, &mut self.model.ensemble);
+        }
+    }
+
+    fn forget_validation_margins(&mut self) {
         if let Some((_, Some(margins))) = &mut self.validation {
-            margins.after(job, &self.model, round).await?;
+            margins.forget();
         }
-        let mut report = RoundReport { round, ..RoundReport::default() };
-        if self.scores_training_rows {
-            report.train = self.score(job, &self.booster.view, &self.booster.margins).await?;
+    }
+
+    async fn score_validation(&mut self, job: &Job) -> Result<Scores> {
+        if let Some((_, own)) = &mut self.validation {
+            let margins = own.as_mut().unwrap_or(&mut self.builder.margins);
+            margins.after(job, &self.model, self.model.rounds()).await?;
         }
-        if let Some((view, own)) = &self.validation {
-            report.validation =
-                self.score(job, view, own.as_ref().unwrap_or(&self.booster.margins)).await?;
-        }
-        Ok(report)
+        let Some((view, own)) = &self.validation else { return Ok(Scores::new()) };
+        self.score(job, view, own.as_ref().unwrap_or(&self.builder.margins)).await
     }
 
     async fn score(&self, job: &Job, view: &View, margins: &Margins) -> Result<Scores> {
         let margins = view.gather(margins.values())?;
         let mut scores =
-            score(job, &self.model, &self.booster.params.metrics, view, &margins).await?;
+            score(job, &self.model, &self.builder.params.metrics, view, &margins).await?;
         if let Some(metric) = &self.custom_metric {
             let mut predictions = memory::copied(&margins)?;
-            if matches!(self.booster.loss, Loss::BuiltIn(_)) {
+            if matches!(self.builder.loss, Loss::BuiltIn(_)) {
                 predictions = self.model.objective.transform(predictions, self.model.outputs());
             }
-            scores.push((
-                metric.name().to_owned(),
-                metric.evaluate(&predictions, view.targets()).await?,
-            ));
+            let value = metric.evaluate(&predictions, view.targets()).await?;
+            scores.push((metric.name().to_owned(), value));
         }
         Ok(scores)
-    }
-
-    fn record(&mut self, report: RoundReport) {
-        if self.stopping.as_mut().is_some_and(|stopping| stopping.observe(&report)) {
-            self.best_tree_weights.clone_from(&self.model.ensemble.tree_weights);
-        }
-        self.history.push(report);
-    }
-
-    pub fn report_progress(&self, job: &Job) {
-        let rows = self.booster.margins.data.rows() as u64;
-        job.begin_phase(Phase::Training, Some(rows * self.rounds as u64));
-        job.report(|progress| {
-            progress.rows_done = rows * self.history.len() as u64;
-            progress.round = self.model.rounds();
-        });
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.booster.params.warnings.clone();
-        if self.booster.may_break_monotonicity() {
-            warnings.push("monotone_constraints may not hold: leaves that are refitted after a tree is grown ignore them.".into());
-        }
-        if let Some(originals) = self
-            .booster
-            .originals
-            .as_ref()
-            .filter(|originals| self.history.len() < originals.rounds())
-        {
-            warnings.push(format!(
-                "Only the first {} of the model's {} rounds were updated.",
-                self.history.len(),
-                originals.rounds()
-            ));
-        }
-        let Some(last) = self.history.last() else { return warnings };
-        for (set, scores) in [("training", &last.train), ("validation", &last.validation)] {
-            for (name, _) in scores.iter().filter(|score| score.1.is_nan()) {
-                warnings.push(format!("The metric {name} is undefined on the {set} rows, as when they hold only one class."));
-            }
-        }
-        if self.model.ensemble.trees.iter().all(|tree| tree.nodes[0].split.is_none()) {
-            let tree = &self.booster.params.tree;
-            warnings.push(format!(
-                "No tree found a split, so the model predicts one value for every row. Either the features or the labels \
-                 are constant, or min_child_weight ({}) or gamma ({}) is too high for {} rows.",
-            tree.min_child_weight,
-            tree.gamma,
-                self.booster.view.targets().rows
-            ));
-        }
-        warnings
     }
 }
 

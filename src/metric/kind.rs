@@ -6,6 +6,7 @@ use super::ranking::{Measure, TopK};
 use crate::error::Result;
 use crate::objective::aft::Aft;
 use crate::objective::{Distribution, LabelRule, ObjectiveSpec, PairMethod, RankingLoss};
+use crate::setting::Setting;
 use crate::{bail, error};
 
 pub(super) const NAMES: [&str; 22] = [
@@ -84,7 +85,11 @@ impl Kind {
             "cox-nloglik" => Self::Cox,
             "aft-nloglik" => Self::Aft(Aft::new(Distribution::Normal, 1.0)),
             "interval-regression-accuracy" => Self::IntervalAccuracy,
-            "ams" => bail!(Unsupported, "The metric ams is not supported. Use customMetric."),
+            "ams" => bail!(
+                Unsupported,
+                "The metric ams is not supported. Use {}.",
+                Setting::CustomMetric
+            ),
             _ => {
                 return Err(
                     error!(InvalidOption, "Unknown metric \"{name}\".").suggesting(base, NAMES)

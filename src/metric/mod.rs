@@ -16,6 +16,7 @@ use crate::bail;
 use crate::error::Result;
 use crate::objective::{Link, ObjectiveSpec, aft};
 use crate::runtime::Job;
+use crate::setting::Setting;
 use crate::table::Targets;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -115,7 +116,11 @@ impl Metric {
             return aft::check_bounds(targets);
         }
         if count == 0 {
-            bail!(InvalidData, "The metric {name} needs labels. Name them with the label option.");
+            bail!(
+                InvalidData,
+                "The metric {name} needs labels. Name them with the {} option.",
+                Setting::Label
+            );
         }
         let shares_label =
             spec.class_count().is_some() || matches!(spec, ObjectiveSpec::Quantile { .. });

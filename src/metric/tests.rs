@@ -86,8 +86,9 @@ fn each_metric_knows_its_direction_and_each_objective_its_metric() {
 
 #[test]
 fn misuse_is_refused_with_its_cause() {
+    let unknown = Metric::unbound("logloos").unwrap_err().unknown_name.clone().unwrap();
+    assert!(unknown.given == "logloos" && unknown.known.contains(&"logloss".into()));
     for (name, objective, cause) in [
-        ("logloos", "binary:logistic", "\"logloss\""),
         ("auc@3", "binary:logistic", "look like auc"),
         ("ndcg@0", "rank:ndcg", "ndcg@10"),
         ("error@high", "binary:logistic", "error@0.7"),

@@ -79,6 +79,11 @@ fn check_foreign(name: &str, value: &Value) -> Result<()> {
         error!(Unsupported, "params.{name} {value} is not supported. It can only be {only}.")
     } else if let Some(advice) = advice(UNSUPPORTED, name) {
         error!(Unsupported, "params.{name} is not supported. {advice}")
+    } else if let Some(option) = table::option_for(name) {
+        error!(
+            InvalidOption,
+            "{name} is not one of params. Use the {option} option, beside params."
+        )
     } else if let Some(ours) = advice(ELSEWHERE, name) {
         error!(InvalidOption, "{name} is not one of params. Use {ours}.")
     } else if IGNORED.contains(&name) {
@@ -116,15 +121,44 @@ impl Checked {
         if self.is("process_type", "update") { ProcessType::Update } else { ProcessType::Default }
     }
 
-    /// Whether each `resolve` draws a new seed.
+    /// Whether [`Self::draw_seed`] gives a new seed each time.
     pub fn has_random_seed(&self) -> bool {
         self.is("seed", "random")
     }
 
-    /// The seed, unless it is random.
-    pub fn fixed_seed(&self) -> Option<u64> {
-        let given = self.given("seed").and_then(Value::whole).unwrap_or(0);
-        (!self.has_random_seed()).then_some(given as u64)
+    pub fn draw_seed(&self) -> Result<u64> {
+        if !self.has_random_seed() {
+            return Ok(self.given("seed").and_then(Value::whole).unwrap_or(0) as u64);
+        }
+        getrandom::u32().map(u64::from).map_err(|_| {
+            error!(Unsupported, "This platform has no random numbers. Give params.seed a number.")
+        })
+    }
+
+    pub fn set_seed(&mut self, seed: u64) {
+        self.set("seed", Value::Number(seed as i64 as f64));
+    }
+
+    /// Whether the parameter of this main name is set.
+    pub fn has(&self, name: &str) -> bool {
+        self.given(name).is_some()
+    }
+
+    /// A copy with these numbers set, by main name.
+    pub fn with(&self, numbers: &[(&'static str, f64)]) -> Result<Self> {
+        let mut copy = self.clone();
+        for &(name, number) in numbers {
+            let rule = table::find(name).expect("the caller names parameters").rule;
+            copy.set(name, rule.read(name, &Value::Number(number))?);
+        }
+        Ok(copy)
+    }
+
+    /// `value` is in its rule's normal form.
+    pub(super) fn set(&mut self, name: &'static str, value: Value) {
+        self.values.retain(|(key, _)| *key != name);
+        self.values.push((name, value));
+        self.values.sort_by_key(|(key, _)| PARAMETERS.iter().position(|row| row.names[0] == *key));
     }
 
     /// The objective that `resolve` will choose, before its classes are counted.

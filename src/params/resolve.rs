@@ -2,12 +2,12 @@
 
 use super::value::Value;
 use super::{BoosterKind, Checked, Dart, NormalizeType, Params, SampleType, constraints, table};
+use crate::bail;
 use crate::error::Result;
 use crate::metric::Metric;
 use crate::objective::ObjectiveSpec;
 use crate::table::Schema;
 use crate::tree::{GrowPolicy, SamplingMethod, TreeParams};
-use crate::{bail, error};
 
 const DART_SETTINGS: [&str; 5] =
     ["rate_drop", "skip_drop", "one_drop", "sample_type", "normalize_type"];
@@ -29,7 +29,7 @@ pub fn params(
         process_type: given.process_type(),
         num_parallel_tree: given.count("num_parallel_tree"),
         base_score: base_score(given, &objective, outputs)?,
-        seed: seed(given)?,
+        seed: given.draw_seed()?,
         max_bin: given.max_bin(),
         warnings: unused_settings(given, &objective, &metrics),
         metrics,
@@ -190,15 +190,6 @@ fn base_score(
         count => {
             bail!(InvalidOption, "params.base_score has {count} numbers for {outputs} outputs.")
         }
-    })
-}
-
-fn seed(given: &Checked) -> Result<u64> {
-    if let Some(seed) = given.fixed_seed() {
-        return Ok(seed);
-    }
-    getrandom::u32().map(u64::from).map_err(|_| {
-        error!(Unsupported, "This platform has no random numbers. Give params.seed a number.")
     })
 }
 

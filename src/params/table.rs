@@ -1,6 +1,7 @@
 //! Every parameter name that wasmboost knows. Tests hold the docs and the TypeScript type to it.
 
 use super::rule::Rule::{self, *};
+use crate::setting::Setting;
 
 pub struct Parameter {
     /// The name, then its aliases.
@@ -78,11 +79,8 @@ pub static IGNORED: &[&str] = &[
     "max_cached_hist_node",
     "n_jobs",
     "nthread",
-    "predictor",
     "seed_per_iteration",
-    "silent",
     "sparse_threshold",
-    "use_label_encoder",
     "use_rmm",
     "validate_parameters",
     "verbosity",
@@ -110,21 +108,22 @@ pub static UNSUPPORTED: &[(&[&str], &str)] = &[
     (&["feature_weights"], "Columns are sampled with equal chances."),
 ];
 
-/// Names from scikit-learn, LightGBM and XGBoost's other interfaces, with ours for the same thing.
-pub static ELSEWHERE: &[(&[&str], &str)] = &[
+/// Names from scikit-learn, LightGBM and XGBoost's other interfaces for what is an option here.
+pub static OPTIONS: &[(&[&str], Setting)] = &[
     (
         &["n_estimators", "num_boost_round", "num_round", "nrounds", "num_iterations", "rounds"],
-        "the rounds option, beside params",
+        Setting::Rounds,
     ),
-    (
-        &["early_stopping_rounds", "earlyStoppingRounds"],
-        "the earlyStoppingRounds option, beside params",
-    ),
-    (&["missing"], "the missing option, beside params"),
-    (&["feature_types", "categorical_feature"], "the types option, beside params"),
-    (&["callbacks"], "the onRound option, beside params"),
-    (&["num_target"], "the labelColumns option, beside params"),
-    (&["class_weight", "is_unbalance"], "scale_pos_weight, or the weight option"),
+    (&["early_stopping_rounds"], Setting::EarlyStopping),
+    (&["missing"], Setting::Missing),
+    (&["feature_types", "categorical_feature"], Setting::Types),
+    (&["callbacks"], Setting::OnRound),
+    (&["num_target"], Setting::LabelColumns),
+];
+
+/// Their names for what is a parameter here.
+pub static ELSEWHERE: &[(&[&str], &str)] = &[
+    (&["class_weight", "is_unbalance"], "scale_pos_weight, or give the rows weights"),
     (&["num_leaves", "max_leaf_nodes"], "max_leaves, with grow_policy \"lossguide\""),
     (&["min_data_in_leaf", "min_child_samples", "min_samples_leaf"], "min_child_weight"),
     (&["feature_fraction"], "colsample_bytree"),
@@ -138,6 +137,12 @@ pub fn find(name: &str) -> Option<&'static Parameter> {
     PARAMETERS.iter().find(|parameter| parameter.names.contains(&name))
 }
 
-pub fn advice(table: &[(&[&str], &'static str)], name: &str) -> Option<&'static str> {
+pub fn advice<T: Copy>(table: &[(&[&str], T)], name: &str) -> Option<T> {
     table.iter().find(|(names, _)| names.contains(&name)).map(|(_, advice)| *advice)
+}
+
+/// The option that `name` stands for, in another library's spelling or in ours.
+pub fn option_for(name: &str) -> Option<Setting> {
+    let ours = || OPTIONS.iter().map(|row| row.1).find(|option| option.to_string() == name);
+    advice(OPTIONS, name).or_else(ours)
 }

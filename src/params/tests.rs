@@ -126,20 +126,17 @@ fn mistakes_are_named() {
     for (params, cause) in [
         (json!([1]), "must be an object"),
         (json!({ "max_dept": 3 }), "Unknown parameter \"max_dept\""),
-        (json!({ "minChildWeight": null }), "\"min_child_weight\""),
-        (json!({ "n_estimators": 50 }), "the rounds option"),
+        (json!({ "n_estimators": 50 }), "the Rounds option"),
         (json!({ "eta": "fast" }), "params.eta must be a number from 0, but is \"fast\""),
         (json!({ "eta": 1e39 }), "a number from 0"),
         (json!({ "eta": 0.1, "learning_rate": 0.2 }), "one parameter"),
         (json!({ "max_depth": 2.5 }), "whole number"),
         (json!({ "max_bin": 65536 }), "from 2 to 65535"),
         (json!({ "subsample": 1e-60 }), "above 0"),
-        (json!({ "objective": "binary:logisitc" }), "\"binary:logistic\""),
         (json!({ "objective": "reg:quantileerror" }), "quantile_alpha"),
         (json!({ "objective": "reg:gamma", "base_score": 0 }), "cannot predict"),
         (json!({ "objective": "reg:logistic", "num_class": 2 }), "not a multi:"),
         (json!({ "base_score": [1, 2] }), "2 numbers for 1 outputs"),
-        (json!({ "eval_metric": ["rmse", "acu"] }), "\"auc\""),
         (json!({ "updater": "prune" }), "needs trees"),
         (json!({ "process_type": "update" }), "grows none"),
         (json!({ "monotone_constraints": "(1,0" }), "-1, 0 or 1"),
@@ -151,6 +148,18 @@ fn mistakes_are_named() {
     ] {
         let error = resolve(params).unwrap_err();
         assert!(error.code == Code::InvalidOption && error.message.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_misspelt_name_comes_with_those_that_it_could_be() {
+    for (params, given, meant) in [
+        (json!({ "minChildWeight": null }), "minChildWeight", "min_child_weight"),
+        (json!({ "objective": "binary:logisitc" }), "binary:logisitc", "binary:logistic"),
+        (json!({ "eval_metric": ["rmse", "acu"] }), "acu", "auc"),
+    ] {
+        let unknown = resolve(params).unwrap_err().unknown_name.clone().unwrap();
+        assert!(unknown.given == given && unknown.known.contains(&meant.into()), "{unknown:?}");
     }
 }
 

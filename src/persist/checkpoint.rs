@@ -6,10 +6,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::record::{self, Reader, Record};
 use super::schema::StoredSchema;
 use crate::bail;
-use crate::boost::{Snapshot, Trainer, Training, Validation};
+use crate::boost::{RoundReport, Trainer, Training, Validation};
 use crate::error::Result;
 use crate::model::{Format, Model};
 use crate::pages::Dataset;
+use crate::params::Checked;
+use crate::setting::Setting;
 
 /// Hashes of all that decides a run's result. Threads, batches and storage do not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,16 +22,17 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
+    /// `params` are as the user gave them, before any seed was drawn.
     /// The code of a custom objective or metric is out of reach: only its presence and name count.
-    pub fn of(training: &Training) -> Self {
+    pub fn of(training: &Training, params: &Checked, patience: Option<usize>) -> Self {
         let validation = match &training.validation {
             None => 0,
             Some(Validation::Dataset(data)) => data_hash(data),
             Some(Validation::HeldOut(rows)) => xxh3_64(bytemuck::cast_slice(rows)),
         };
         let settings = (
-            training.params.spelled(),
-            (training.rounds, training.early_stopping_rounds, training.data.max_bin()),
+            params.spelled(),
+            (training.rounds, patience, training.data.max_bin()),
             training.model.as_ref().map(|model| xxh3_64(&model.save(Format::Ubjson))),
             training.positive_class.as_ref().map(ToString::to_string),
             training.custom_objective.is_some(),
@@ -52,7 +55,11 @@ pub struct Checkpoint {
     pub split_seed: u64,
     /// UBJSON.
     model: Vec<u8>,
-    snapshot: Snapshot,
+    /// The booster's.
+    seed: [u32; 2],
+    history: Vec<RoundReport>,
+    /// DART's weights as they were in the best round.
+    best_tree_weights: Vec<f32>,
 }
 
 impl Record for Checkpoint {
@@ -61,28 +68,49 @@ impl Record for Checkpoint {
 }
 
 impl Checkpoint {
-    pub fn save(trainer: &Trainer, fingerprint: Fingerprint, split_seed: u64) -> Vec<u8> {
-        let (model, snapshot) = (trainer.model().save(Format::Ubjson), trainer.snapshot());
-        record::write(&Self { fingerprint, split_seed, model, snapshot })
+    pub fn save(
+        trainer: &Trainer,
+        fingerprint: Fingerprint,
+        split_seed: u64,
+        best_tree_weights: &[f32],
+    ) -> Vec<u8> {
+        record::write(&Self {
+            fingerprint,
+            split_seed,
+            model: trainer.model().save(Format::Ubjson),
+            seed: bytemuck::cast(trainer.seed()),
+            history: trainer.history().to_vec(),
+            best_tree_weights: best_tree_weights.to_vec(),
+        })
     }
 
     pub fn read(bytes: &[u8]) -> Result<Self> {
         record::read(bytes)
     }
 
-    /// The value of `Training::resume`, for the run that this was saved from and no other.
-    pub fn resume(self, run: Fingerprint) -> Result<(Model, Snapshot)> {
+    pub fn seed(&self) -> u64 {
+        bytemuck::cast(self.seed)
+    }
+
+    pub fn check_is_of(&self, run: Fingerprint) -> Result<()> {
         let saved = self.fingerprint;
         let difference = match () {
-            () if saved == run => return Ok((Model::load(&self.model)?, self.snapshot)),
+            () if saved == run => return Ok(()),
             () if saved.data != run.data => "data",
             () if saved.settings != run.settings => "parameters or options",
             () => "validation rows",
         };
         bail!(
             CheckpointMismatch,
-            "The checkpoint was made with other {difference}. Use another name, delete it with \
-             Checkpoint.delete, or pass onMismatch: 'restart'."
+            "The checkpoint was made with other {difference}. Use another name, delete it, or set \
+             {} to 'restart'.",
+            Setting::OnMismatch
         )
+    }
+
+    /// Gives the trainer the saved rounds, and returns DART's weights in the best of them.
+    pub fn restore(self, trainer: &mut Trainer) -> Result<Vec<f32>> {
+        trainer.restore(Model::load(&self.model)?, self.history);
+        Ok(self.best_tree_weights)
     }
 }

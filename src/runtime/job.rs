@@ -132,7 +132,7 @@ impl Job {
             self.slice_start.set(f64::NEG_INFINITY);
         }
         self.report(|progress| {
-            *progress = Progress { phase, rows_done: 0, rows_total, ..*progress }
+            *progress = Progress { phase, rows_done: 0, rows_total, share_done: None, ..*progress }
         });
     }
 

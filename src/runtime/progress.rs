@@ -20,6 +20,8 @@ pub struct Progress {
     pub rows_done: u64,
     /// Where `rows_done` will end, if that is known.
     pub rows_total: Option<u64>,
+    /// How much of the whole call is done, where rows cannot tell.
+    pub share_done: Option<f64>,
     /// Rounds that the model has so far.
     pub round: usize,
     /// Bytes read from and written to page stores.

@@ -22,10 +22,10 @@ pub mod text;
 
 use batch::quote;
 pub use batch::{Batch, Form, Header, Hint, Origin, RowValues, SparseIndex, Stretch};
-pub use features::TableEncoder;
-pub use grid::{Cell, Grid, Numbers, Texts, tag};
 #[cfg(feature = "train")]
 pub use csv::CsvOptions;
+pub use features::TableEncoder;
+pub use grid::{Cell, Grid, Numbers, Texts, tag};
 #[cfg(feature = "train")]
 pub use options::{ReadOptions, ReadPurpose};
 #[cfg(feature = "train")]

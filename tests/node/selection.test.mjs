@@ -193,21 +193,6 @@ describe('tune', () => {
     assert.deepEqual([model.rounds, trials.map(({ status }) => status)], [1, ['interrupted']]);
   });
 
-  test('when the first trial cannot finish, the search starts again at a quicker pace', async (t) => {
-    // A clock that moves only when a fold is scored, by a metric that never stops improving.
-    let now = 0;
-    t.mock.method(performance, 'now', () => now);
-    const customMetric = { name: 'time', maximize: true, evaluate: () => (now += 10) };
-    const options = { ...regression, customMetric, timeLimitMs: 60_000, trials: 2 };
-    const { trials, model } = await tune(rows, options);
-    assert.deepEqual(
-      trials.map(({ params }) => params.eta),
-      [0.1, 0.3],
-    );
-    assert.ok(trials.every(({ status }) => status === 'interrupted'));
-    assert.ok(model.rounds > trials[1].rounds);
-  });
-
   test('progress covers the whole search', async () => {
     const fractions = [];
     const onProgress = ({ phase, fraction }) => phase === 'training' && fractions.push(fraction);

@@ -137,11 +137,31 @@ test('onRound is awaited, and stop, stopSignal and timeLimitMs give the model so
   assert.deepEqual(events, expected);
   assert.equal(await digest(stopped), await digest(await train(rows, { label, rounds: 3 })));
 
-  for (const limit of [{ stopSignal: AbortSignal.timeout(300) }, { timeLimitMs: 50 }]) {
+  const controller = new AbortController();
+  const onProgress = ({ round }) => round > 0 && controller.abort();
+  for (const limit of [{ stopSignal: controller.signal, onProgress }, { timeLimitMs: 0 }]) {
     const model = await train(rows, { label, rounds: 1e9, ...limit });
     const whole = await train(rows, { label, rounds: model.rounds });
     assert.equal(await digest(model), await digest(whole));
+    assert.ok(model.rounds > 0);
   }
+  assert.equal((await train(rows, { label, stopSignal: controller.signal })).rounds, 0);
+});
+
+test('other calls get their turn with a data set that is being trained on', async () => {
+  const data = await Dataset.from(rows, { label });
+  const first = await train(data, { rounds: 1 });
+  const scores = [];
+  await train(data, { rounds: 2, onRound: async () => scores.push(await evaluate(first, data)) });
+  const controller = new AbortController();
+  const onProgress = async ({ round }) => {
+    if (round === 0 || controller.signal.aborted) return;
+    scores.push(await evaluate(first, data));
+    controller.abort();
+  };
+  await train(data, { rounds: 1e9, stopSignal: controller.signal, onProgress });
+  assert.deepEqual(scores, Array(3).fill(await evaluate(first, data)));
+  await data.dispose();
 });
 
 test('a signal that has fired already, for any reason, is an AbortError', async () => {
@@ -275,7 +295,8 @@ test('predictBatches keeps columns, reads only a little ahead, and closes its so
   }
   for await (const batch of predictBatches(model, endless())) {
     assert.equal(batch.firstRow, 0);
-    await sleep(200);
+    // The engine does all of another call meanwhile, and could have read on.
+    await predict(model, large);
     break;
   }
   assert.ok(closed && pulled <= 3, `${pulled} batches were pulled`);

@@ -7,14 +7,17 @@ mod contract;
 mod rows;
 mod versions;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
+use async_trait::async_trait;
 use pollster::block_on;
-use wasmboost::boost::{HoldOut, Trainer, Training};
-use wasmboost::error::Code;
+use wasmboost::boost::{Trained, Training};
+use wasmboost::error::{Code, Result};
+use wasmboost::fit::{self, Caller, Checkpointing, HoldOut, Request, Session};
 use wasmboost::pages::store::{MemoryStore, Overlay, PageStore};
 use wasmboost::pages::{Dataset, DatasetOptions};
-use wasmboost::persist::{Checkpoint, Fingerprint, open_dataset, save_dataset};
+use wasmboost::persist::{Checkpoint, open_dataset, save_dataset};
 use wasmboost::runtime::Job;
 
 use contract::{assert_holds, key};
@@ -33,28 +36,44 @@ fn finish(training: Training) -> Vec<u8> {
 }
 
 /// Twelve rounds with early stopping on held-out rows.
-fn run(data: &Rc<Dataset>, params: &[(&str, &str)]) -> Training {
-    let mut training = rows::training(data, params, 12);
-    training.early_stopping_rounds = Some(3);
-    training.hold_out(HoldOut { fraction: Some(0.25), ..HoldOut::default() }, 0).unwrap();
-    training
+fn run(data: &Rc<Dataset>, params: &[(&str, &str)]) -> Request {
+    let hold_out = Some(HoldOut { fraction: 0.25, split: None });
+    Request { hold_out, patience: Some(3), ..rows::training(data, params, 12).into() }
 }
 
-/// A checkpoint after each round.
-fn checkpoints(training: Training) -> Vec<Vec<u8>> {
-    let fingerprint = Fingerprint::of(&training);
-    let mut trainer = Trainer::new(training).unwrap();
-    let mut saved = Vec::new();
-    while !trainer.is_done() {
-        block_on(trainer.round(&Job::native(1))).unwrap();
-        saved.push(Checkpoint::save(&trainer, fingerprint, 0));
+/// Wants a checkpoint after every round.
+#[derive(Default)]
+struct Saver(RefCell<Vec<Vec<u8>>>);
+
+#[async_trait(?Send)]
+impl Caller for Saver {
+    fn elapsed_ms(&self) -> f64 {
+        0.0
     }
-    saved
+
+    fn wants_checkpoint(&self) -> bool {
+        true
+    }
+
+    async fn save_checkpoint(&self, bytes: &[u8], _round: usize) -> Result<()> {
+        self.0.borrow_mut().push(bytes.to_vec());
+        Ok(())
+    }
 }
 
-fn resumed(mut training: Training, checkpoint: &[u8]) -> wasmboost::error::Result<Training> {
-    training.resume = Some(Checkpoint::read(checkpoint)?.resume(Fingerprint::of(&training))?);
-    Ok(training)
+/// The result, and a checkpoint of each round that was run but the last.
+fn saving(request: Request, checkpointing: Checkpointing) -> Result<(Trained, Vec<Vec<u8>>)> {
+    let saver = Saver::default();
+    let session = Session { job: &Job::native(1), caller: &saver };
+    Ok((block_on(fit::train(session, request, Some(checkpointing)))?, saver.0.take()))
+}
+
+fn checkpoints(request: Request) -> Vec<Vec<u8>> {
+    saving(request, Checkpointing::default()).unwrap().1
+}
+
+fn resumed(request: Request, checkpoint: &[u8]) -> Result<(Trained, Vec<Vec<u8>>)> {
+    saving(request, Checkpointing { saved: Some(checkpoint), restarts: false })
 }
 
 #[test]
@@ -100,12 +119,13 @@ fn a_saved_data_set_opens_as_it_was_and_notices_damaged_targets() {
 fn a_run_resumes_from_any_round_to_the_same_bytes() {
     let data = dataset(400, new_store());
     let sampled = [("subsample", "0.7"), ("colsample_bytree", "0.7")];
-    let dart = [("booster", "dart"), ("rate_drop", "0.5")];
+    let dart = [("booster", "dart"), ("rate_drop", "0.5"), ("eta", "0.9"), ("seed", "random")];
     for params in [&sampled[..], &dart, &[("tree_method", "approx"), ("num_parallel_tree", "2")]] {
-        let unbroken = finish(run(&data, params));
-        for (round, checkpoint) in checkpoints(run(&data, params)).iter().enumerate() {
-            let training = resumed(run(&data, params), checkpoint).unwrap();
-            assert!(finish(training) == unbroken, "{params:?} after round {round}");
+        let (unbroken, saved) = saving(run(&data, params), Checkpointing::default()).unwrap();
+        for (round, checkpoint) in (1..).zip(&saved) {
+            let (trained, later) = resumed(run(&data, params), checkpoint).unwrap();
+            let is_same = trained.model == unbroken.model && trained.history == unbroken.history;
+            assert!(is_same && later == saved[round..], "{params:?} after round {round}");
         }
     }
 }
@@ -117,15 +137,17 @@ fn a_checkpoint_of_another_run_is_refused_with_the_difference() {
     assert!(resumed(run(&data, &[("learning_rate", "0.5")]), checkpoint).is_ok());
 
     let same = || run(&data, &[("eta", "0.5")]);
-    let mut resplit = same();
-    resplit.hold_out(HoldOut { fraction: Some(0.5), ..HoldOut::default() }, 0).unwrap();
+    let resplit = Request { hold_out: Some(HoldOut { fraction: 0.5, split: None }), ..same() };
+    let longer = Training { rounds: Some(13), ..same().training };
     for (other, difference) in [
         (run(&dataset(401, new_store()), &[("eta", "0.5")]), "other data"),
         (run(&data, &[("eta", "0.4")]), "other parameters"),
-        (Training { rounds: Some(13), ..same() }, "other parameters"),
-        (Training { early_stopping_rounds: None, ..same() }, "other parameters"),
+        (Request { training: longer, ..same() }, "other parameters"),
+        (Request { patience: None, ..same() }, "other parameters"),
         (resplit, "other validation rows"),
     ] {
+        let restarting = Checkpointing { saved: Some(checkpoint), restarts: true };
+        assert_eq!(saving(other.clone(), restarting).unwrap().1, checkpoints(other.clone()));
         let error = resumed(other, checkpoint).err().unwrap();
         assert_eq!(error.code, Code::CheckpointMismatch);
         assert!(error.message.contains(difference), "{error}");

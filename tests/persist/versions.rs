@@ -7,14 +7,14 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use pollster::block_on;
-use wasmboost::boost::Trainer;
 use wasmboost::error::Code;
+use wasmboost::fit::Checkpointing;
 use wasmboost::pages::store::{MemoryStore, PageKey, PageStore, Pending};
 use wasmboost::persist::{Checkpoint, open_dataset, save_dataset};
 use wasmboost::runtime::Job;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{checkpoints, dataset, finish, new_store, resumed, rows, run};
+use crate::{checkpoints, dataset, finish, new_store, resumed, rows, run, saving};
 
 const ROWS: usize = 60;
 const PARAMS: &[(&str, &str)] = &[("max_depth", "2")];
@@ -88,10 +88,11 @@ fn a_data_set_of_every_version_trains_as_a_fresh_one_does() {
 fn a_checkpoint_of_every_version_resumes() {
     for version in 1..=current_version() {
         let saved = fs::read(fixture(version, "checkpoint")).unwrap();
-        let training = resumed(run(&dataset(ROWS, new_store()), PARAMS), &saved).unwrap();
-        let mut trainer = Trainer::new(training).unwrap();
-        assert_eq!(trainer.history().len(), 2);
-        assert_eq!(block_on(trainer.round(&Job::native(1))).unwrap().round, 3);
+        let request = run(&dataset(ROWS, new_store()), PARAMS);
+        let (unbroken, all) = saving(request.clone(), Checkpointing::default()).unwrap();
+        let (trained, later) = resumed(request, &saved).unwrap();
+        assert!(trained.model == unbroken.model && trained.history == unbroken.history);
+        assert_eq!(later.len(), all.len() - 2, "the first two rounds are not run again");
     }
 }
 

@@ -1,8 +1,8 @@
 //! What continuing or updating a model keeps, and what it refuses.
 
-use wasmboost::boost::{Trainer, Training};
+use wasmboost::boost::Training;
 use wasmboost::error::Code;
-use wasmboost::runtime::Job;
+use wasmboost::fit::Request;
 use wasmboost::table::Class;
 
 use crate::fixtures::*;
@@ -13,11 +13,8 @@ const REFRESH: &Pairs = &[("process_type", "update"), ("updater", "refresh"), ("
 fn a_stopped_update_keeps_the_rounds_that_it_did_not_reach() {
     let data = table(500, 5, 1).dataset(Route::default().keeping_raw());
     let original = train(&data, &[("booster", "dart"), ("rate_drop", "0.3")], 6);
-    let mut trainer =
-        Trainer::new(Training { model: Some(original.clone()), ..training(&data, REFRESH, 6) })
-            .unwrap();
-    pollster::block_on(trainer.round(&Job::native(1))).unwrap();
-    let stopped = trainer.finish();
+    let update = Training { model: Some(original.clone()), ..training(&data, REFRESH, 6) };
+    let stopped = run(Request { time_limit_ms: Some(0.0), ..update.into() }, 1).unwrap();
     assert!(stopped.warnings[0].contains("first 1 of the model's 6 rounds"));
     let mut expected = original.ensemble;
     assert_ne!(stopped.model.ensemble.trees[0], expected.trees[0]);

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use pollster::block_on;
-use wasmboost::boost::{self, Trained, Trainer, Training};
+use wasmboost::boost::{self, Trained, Training};
 use wasmboost::error::Result;
+use wasmboost::fit::{self, Request, Session, Unattended};
 use wasmboost::model::{Model, Output, Scorer};
 use wasmboost::pages::store::MemoryStore;
 use wasmboost::pages::{Dataset, DatasetOptions};
@@ -219,13 +220,9 @@ pub fn training(data: &Rc<Dataset>, params: &Pairs, rounds: usize) -> Training {
     }
 }
 
-pub fn run(training: Training, threads: usize) -> Result<Trained> {
-    let job = Job::native(threads);
-    let mut trainer = Trainer::new(training)?;
-    while !trainer.is_done() {
-        block_on(trainer.round(&job))?;
-    }
-    Ok(trainer.finish())
+pub fn run(request: impl Into<Request>, threads: usize) -> Result<Trained> {
+    let session = Session { job: &Job::native(threads), caller: &Unattended };
+    block_on(fit::train(session, request.into(), None))
 }
 
 pub fn train(data: &Rc<Dataset>, params: &Pairs, rounds: usize) -> Model {

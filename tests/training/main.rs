@@ -9,3 +9,4 @@ mod one_answer;
 mod paging;
 mod prediction_cache;
 mod reference;
+mod selection;

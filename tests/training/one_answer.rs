@@ -1,8 +1,7 @@
 //! The same rows and parameters give the same model, by any route.
 
-use wasmboost::boost::{Trainer, Training, Validation};
+use wasmboost::boost::Training;
 use wasmboost::model::{Format, Model};
-use wasmboost::runtime::Job;
 use wasmboost::table::{Matrix, Values};
 
 use crate::fixtures::*;
@@ -80,32 +79,6 @@ fn a_saved_model_continues_as_if_it_had_never_stopped() {
             continued.save(Format::Ubjson) == train(&fresh(), params, 8).save(Format::Ubjson),
             "{params:?}"
         );
-    }
-}
-
-#[test]
-fn a_resumed_run_ends_as_an_unbroken_one() {
-    let (data, validation) = (
-        table(400, 9, 4).dataset(Route::default()),
-        table(400, 9, 5).dataset(Route::default().keeping_raw()),
-    );
-    let params = [("booster", "dart"), ("rate_drop", "0.2"), ("eta", "0.9"), ("seed", "random")];
-    let request = || Training {
-        validation: Some(Validation::Dataset(validation.clone())),
-        early_stopping_rounds: Some(3),
-        ..training(&data, &params, 500)
-    };
-    let mut trainer = Trainer::new(request()).unwrap();
-    let mut stops = Vec::new();
-    while !trainer.is_done() {
-        pollster::block_on(trainer.round(&Job::native(1))).unwrap();
-        stops.push((trainer.model().clone(), trainer.snapshot()));
-    }
-    let unbroken = trainer.finish();
-    assert_eq!(unbroken.model.rounds() + 3, unbroken.history.len());
-    for stop in stops {
-        let resumed = run(Training { resume: Some(stop), ..request() }, 2).unwrap();
-        assert!(resumed.model == unbroken.model && resumed.history == unbroken.history);
     }
 }
 

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use wasmboost::boost::{Trainer, Training};
+use wasmboost::boost::Training;
 use wasmboost::error::Result;
+use wasmboost::fit::{self, Session, Unattended};
 use wasmboost::model::Format;
 use wasmboost::pages::store::PageStore;
 use wasmboost::pages::{Dataset, DatasetOptions};
@@ -77,9 +78,6 @@ pub fn training(data: &Rc<Dataset>, params: &[(&str, &str)], rounds: usize) -> T
 
 /// The file of the finished model.
 pub async fn finish(job: &Job, training: Training) -> Vec<u8> {
-    let mut trainer = Trainer::new(training).unwrap();
-    while !trainer.is_done() {
-        trainer.round(job).await.unwrap();
-    }
-    trainer.finish().model.save(Format::Ubjson)
+    let trained = fit::train(Session { job, caller: &Unattended }, training.into(), None).await;
+    trained.unwrap().model.save(Format::Ubjson)
 }

@@ -1,24 +1,12 @@
-import type { Dataset } from '../dataset.js';
-import { type Call, runCall } from '../../client/call.js';
-import { startWasm } from '../model/native.js';
-import { Trainer } from '../trainer.js';
-import { openTrainingData } from '../training-data.js';
-import { WasmboostError } from '../../common/errors.js';
-import type { Source } from '../../input/index.js';
-import type { Model } from '../model/index.js';
 import { type Rules, aFunction, anInteger, checkOptions } from '../../common/options.js';
+import type { Source } from '../../input/index.js';
+import type { FoldsRound } from '../../protocol/messages.js';
+import type { Dataset } from '../dataset.js';
+import { runFit } from '../fit.js';
+import type { Model } from '../model/index.js';
 import { snapshot } from '../snapshot.js';
 import type { TrainOptions } from '../train-options.js';
-import {
-  type Folds,
-  asFolds,
-  holdOuts,
-  lossAt,
-  scoresAt,
-  someFolds,
-  summarise,
-  trainRulesWithout,
-} from './folds.js';
+import { type Folds, asFolds, someFolds, trainRulesWithout } from './folds.js';
 
 /** A metric over the folds. Folds in which it is undefined are left out. */
 export interface Spread {
@@ -90,101 +78,23 @@ export async function crossValidate(
 ): Promise<CrossValidation> {
   checkOptions(options, rules);
   options = snapshot(options);
-  const deadline = performance.now() + (options.timeLimitMs ?? Infinity);
-  const folds = asFolds(options.folds);
-  const training = { ...options, onRound: undefined, earlyStoppingRounds: undefined };
-  return runCall({ ...options, sources: [source] }, async (call) => {
-    const opening = openTrainingData(call, source, training, folds.groupBy);
-    const [{ data }] = await Promise.all([opening, startWasm()]);
-    const trainers: Trainer[] = [];
-    for (const validation of holdOuts(folds)) {
-      trainers.push(await Trainer.start(call, { data, validation }, training));
-    }
-    const { rounds, heldOut } = await runRounds(call, trainers, options, deadline);
-    const scores = scoresOf(trainers, rounds);
-    const model = await trainers[0]?.finish();
-    return {
-      rounds,
-      ...scores,
-      ...outOfFold(heldOut, data.info.rows),
-      classes: model?.classes ?? [],
-      warnings: [...(model?.warnings ?? []), ...undefinedScores(scores.metrics)],
-    };
-  });
-}
-
-type HeldOut = Awaited<ReturnType<Trainer['heldOut']>>[];
-
-/** Advances the folds together. Returns the round to report, and its predictions. */
-async function runRounds(
-  call: Call,
-  trainers: Trainer[],
-  { earlyStoppingRounds: patience, onRound, stopSignal }: CrossValidateOptions,
-  deadline: number,
-): Promise<{ rounds: number; heldOut: HeldOut }> {
-  if (patience !== undefined && trainers[0]?.metrics.length === 0) {
-    throw new WasmboostError('INVALID_OPTION', 'earlyStoppingRounds needs a metric to watch.');
-  }
-  const heldOut = () => Promise.all(trainers.map((trainer) => trainer.heldOut()));
-  let best: { rounds: number; loss: number; heldOut: HeldOut } | undefined;
-  const run = { round: 0, isOver: false };
-  const stop = () => void (run.isOver = true);
-  while (!run.isOver) {
-    await Promise.all(trainers.map((trainer) => trainer.advance(1)));
-    const round = ++run.round;
-    if (patience !== undefined) {
-      // DART changes earlier trees, so a round's predictions cannot be had later.
-      const loss = lossAt(trainers, round);
-      if (loss < (best?.loss ?? Infinity)) best = { rounds: round, loss, heldOut: await heldOut() };
-      if (round - (best?.rounds ?? 0) >= patience) stop();
-    }
-    if (onRound) {
-      const metrics = byMetric(trainers, (metric) => summarise(scoresAt(trainers, round, metric)));
-      await call.callUser('onRound', () => onRound({ round, metrics, stop }));
-    }
-    if (trainers[0]?.done || stopSignal?.aborted || performance.now() >= deadline) stop();
-  }
-  return best ?? { rounds: run.round, heldOut: await heldOut() };
-}
-
-function byMetric<T>(trainers: Trainer[], value: (metric: number) => T): Record<string, T> {
-  const names = trainers[0]?.metrics ?? [];
-  return Object.fromEntries(names.map(([name], metric) => [name, value(metric)]));
-}
-
-function scoresOf(trainers: Trainer[], round: number) {
-  const reports = trainers[0]?.reports ?? [];
-  return {
-    metrics: byMetric(trainers, (metric) => {
-      const folds = scoresAt(trainers, round, metric);
-      return { ...summarise(folds), folds };
-    }),
-    history: byMetric(trainers, (metric) => {
-      const spreads = reports.map((_, index) => summarise(scoresAt(trainers, index + 1, metric)));
-      return { mean: spreads.map(({ mean }) => mean), std: spreads.map(({ std }) => std) };
-    }),
+  const { onRound } = options;
+  const listener = onRound && {
+    name: 'onRound',
+    hear: ({ round, metrics }: FoldsRound, stop: () => void) =>
+      onRound({ round, metrics: Object.fromEntries(metrics), stop }),
   };
-}
-
-function outOfFold(heldOut: HeldOut, rowCount: number) {
-  const width = heldOut[0] ? heldOut[0].values.length / heldOut[0].rows.length : 1;
-  const predictions = new Float32Array(rowCount * width).fill(NaN);
-  const fold = new Int32Array(rowCount).fill(-1);
-  for (const [index, { rows, values }] of heldOut.entries()) {
-    rows.forEach((row, place) => {
-      fold[row] = index;
-      for (let output = 0; output < width; output++) {
-        predictions[row * width + output] = values[place * width + output] ?? NaN;
-      }
-    });
-  }
-  return { predictions, fold };
-}
-
-function undefinedScores(metrics: CrossValidation['metrics']): string[] {
-  return Object.entries(metrics).flatMap(([name, { folds }]) => {
-    const count = folds.filter(Number.isNaN).length;
-    const where = `${count} of ${folds.length} folds`;
-    return count > 0 ? [`${name} is undefined in ${where}, which its mean leaves out.`] : [];
+  return runFit(source, { ...options, folds: asFolds(options.folds), listener }, async (fit) => {
+    const found = await fit.call.request('crossValidate', fit.request);
+    const warnings = [...fit.dataWarnings, ...found.warnings];
+    const result: CrossValidation = { ...found, metrics: {}, history: {}, warnings };
+    for (const { name, spread, folds, history } of found.metrics) {
+      result.metrics[name] = { ...spread, folds };
+      result.history[name] = {
+        mean: history.map(({ mean }) => mean),
+        std: history.map(({ std }) => std),
+      };
+    }
+    return [result, warnings];
   });
 }

@@ -10,6 +10,7 @@ use crate::bail;
 use crate::error::Result;
 use crate::objective::Distribution;
 use crate::runtime::random::Key;
+use crate::setting::Setting;
 use crate::table::Targets;
 use crate::tree::GradientPair;
 
@@ -27,15 +28,22 @@ pub struct Aft {
 
 pub fn check_bounds(targets: &Targets) -> Result<()> {
     if targets.label_lower.is_empty() || targets.label_upper.is_empty() {
-        bail!(InvalidData, "survival:aft needs the labelLower and labelUpper options.");
+        bail!(
+            InvalidData,
+            "survival:aft needs the {} and {} options.",
+            Setting::LabelLower,
+            Setting::LabelUpper
+        );
     }
     for (&lower, &upper) in targets.label_lower.iter().zip(&targets.label_upper) {
         if !(lower <= upper && lower < f32::INFINITY && upper > 0.0) {
             let (lower, upper) = (lower, upper);
             bail!(
                 InvalidData,
-                "A row's survival time is bounded by {lower} and {upper}. labelLower must be \
-                 finite and at most labelUpper, which must be above 0."
+                "A row's survival time is bounded by {lower} and {upper}. {} must be \
+                 finite and at most {}, which must be above 0.",
+                Setting::LabelLower,
+                Setting::LabelUpper
             );
         }
     }

@@ -3,6 +3,7 @@
 use crate::bail;
 use crate::error::Result;
 use crate::objective::{ObjectiveSpec, RankingLoss};
+use crate::setting::Setting;
 use crate::table::Targets;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +59,11 @@ pub(super) fn check(spec: &ObjectiveSpec, targets: &Targets) -> Result<()> {
         return super::aft::check_bounds(targets);
     }
     if targets.labels.is_empty() {
-        bail!(InvalidData, "{name} needs labels. Name their column with the label option.");
+        bail!(
+            InvalidData,
+            "{name} needs labels. Name their column with the {} option.",
+            Setting::Label
+        );
     }
     let count = targets.label_count();
     if count > 1

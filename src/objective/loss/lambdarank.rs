@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::objective::math::sigmoid;
 use crate::objective::{PairMethod, Ranking, RankingLoss};
 use crate::runtime::random::{Key, Purpose};
+use crate::setting::Setting;
 use crate::table::Targets;
 use crate::tree::GradientPair;
 use crate::{bail, memory};
@@ -59,7 +60,8 @@ impl LambdaRank {
             bail!(
                 LimitExceeded,
                 "A query of {longest} rows would make more than {MOST_PAIRS} pairs. Name each \
-                 row's query with the group option, or lower lambdarank_num_pair_per_sample."
+                 row's query with the {} option, or lower lambdarank_num_pair_per_sample.",
+                Setting::Group
             );
         }
         let total: f64 = queries.all().map(|rows| f64::from(targets.weight(rows.start))).sum();

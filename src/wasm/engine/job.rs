@@ -91,8 +91,6 @@ impl Host for WorkerHost {
 pub struct JobHandle {
     pub(super) job: Rc<Job>,
     pub(super) host: Rc<WorkerHost>,
-    /// Under `seed: 'random'`, the one seed that all of this call's folds are drawn with.
-    pub(super) random_seed: u64,
 }
 
 #[wasm_bindgen]
@@ -109,7 +107,7 @@ impl JobHandle {
             checkpoint_is_due: Cell::new(false),
         });
         let job = Rc::new(Job::new(host.clone(), threads));
-        Self { job, host, random_seed: super::store::random() }
+        Self { job, host }
     }
 
     /// Gives the periodic tasks a turn between steps.

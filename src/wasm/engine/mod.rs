@@ -1,12 +1,13 @@
 //! What the engine's worker calls. js/protocol/messages.ts has the shapes of the plain values.
 
 mod callbacks;
+mod caller;
 mod data;
+mod fit;
 mod job;
 mod params;
 mod scoring;
 mod store;
-mod trainer;
 
 use wasm_bindgen::prelude::*;
 

@@ -13,7 +13,8 @@ use crate::{bail, memory};
 const MOST_BANDS: usize = 20;
 const LEAST_BAND_UNITS: usize = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum SplitMethod {
     /// Each part has about the same mix of labels.
     Stratified,

@@ -1,0 +1,32 @@
+//! What training, cross-validation and tuning are all told.
+
+use super::splits::HoldOut;
+use crate::boost::Training;
+use crate::error::Result;
+
+#[derive(Clone)]
+pub struct Request {
+    pub training: Training,
+    /// Rows of the training data to validate on, in place of `training.validation`.
+    pub hold_out: Option<HoldOut>,
+    /// How many rounds may pass without a better validation score.
+    pub patience: Option<usize>,
+    /// Counted from the start of the call.
+    pub time_limit_ms: Option<f64>,
+}
+
+impl From<Training> for Request {
+    fn from(training: Training) -> Self {
+        Self { training, hold_out: None, patience: None, time_limit_ms: None }
+    }
+}
+
+impl Request {
+    /// Fixes the seed, so that one draw serves the splits and every booster. Returns it.
+    pub(super) fn settle_params(&mut self) -> Result<u64> {
+        let params = &mut self.training.params;
+        let seed = params.draw_seed()?;
+        params.set_seed(seed);
+        Ok(seed)
+    }
+}

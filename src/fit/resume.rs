@@ -1,0 +1,61 @@
+//! Finding where an interrupted run left off.
+
+use super::request::Request;
+use crate::error::{Code, Result};
+use crate::persist::{Checkpoint, Fingerprint};
+
+/// Asks that a run can be saved.
+#[derive(Clone, Copy, Default)]
+pub struct Checkpointing<'a> {
+    /// What an earlier call saved.
+    pub saved: Option<&'a [u8]>,
+    /// Whether to start over if that is damaged or of another run.
+    pub restarts: bool,
+}
+
+/// A request with its seed fixed and its rows held out.
+pub(super) struct Run {
+    pub request: Request,
+    pub split_seed: u64,
+    /// Present if the run can be saved.
+    pub fingerprint: Option<Fingerprint>,
+    pub saved: Option<Checkpoint>,
+}
+
+impl Run {
+    pub fn new(request: Request, checkpointing: Option<Checkpointing>) -> Result<Self> {
+        let Some(Checkpointing { saved: Some(bytes), restarts }) = checkpointing else {
+            return Self::from_checkpoint(request, checkpointing.is_some(), None);
+        };
+        let resume = |saved| Self::from_checkpoint(request.clone(), true, Some(saved));
+        let unusable = [Code::CheckpointMismatch, Code::StorageCorrupt, Code::UnsupportedVersion];
+        match Checkpoint::read(bytes).and_then(resume) {
+            Err(error) if restarts && unusable.contains(&error.code) => {
+                Self::from_checkpoint(request, true, None)
+            }
+            run => run,
+        }
+    }
+
+    fn from_checkpoint(
+        mut request: Request,
+        can_be_saved: bool,
+        saved: Option<Checkpoint>,
+    ) -> Result<Self> {
+        let given = request.training.params.clone();
+        let mut split_seed = request.settle_params()?;
+        if let Some(saved) = saved.as_ref().filter(|_| given.has_random_seed()) {
+            request.training.params.set_seed(saved.seed());
+            split_seed = saved.split_seed;
+        }
+        if let Some(hold_out) = request.hold_out.take() {
+            request.training = hold_out.apply(&request.training, split_seed)?;
+        }
+        let fingerprint =
+            can_be_saved.then(|| Fingerprint::of(&request.training, &given, request.patience));
+        if let Some((saved, fingerprint)) = saved.as_ref().zip(fingerprint) {
+            saved.check_is_of(fingerprint)?;
+        }
+        Ok(Self { request, split_seed, fingerprint, saved })
+    }
+}

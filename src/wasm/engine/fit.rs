@@ -1,0 +1,158 @@
+//! A request to train, cross-validate or tune, and its result.
+
+use std::rc::Rc;
+
+use js_sys::{Float32Array, Function, Int32Array, Promise, Uint8Array};
+use serde::{Deserialize, Serialize};
+use serde_wasm_bindgen::preserve;
+use wasm_bindgen::prelude::*;
+
+use super::callbacks::{Callback, NamedCallback};
+use super::caller::{RunLink, WorkerCaller};
+use super::data::DataHandle;
+use super::job::{JobHandle, now};
+use super::params;
+use crate::boost::{RoundReport, Trained, Training, Validation};
+use crate::error::Result;
+use crate::fit::{self, Checkpointing, CrossValidation, Folding, HoldOut, MetricSummary, Request};
+use crate::model::{Format, Model};
+use crate::table::Class;
+use crate::wasm::bytes::{copy_out, floats_out};
+use crate::wasm::executor::promise;
+use crate::wasm::values::{options_from, to_js};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Settings {
+    rounds: Option<usize>,
+    early_stopping_rounds: Option<usize>,
+    trials: Option<usize>,
+    time_limit_ms: Option<f64>,
+    elapsed_ms: f64,
+    hold_out: Option<HoldOut>,
+    folds: Option<Folding>,
+    positive_class: Option<String>,
+    scores_training_rows: bool,
+}
+
+#[derive(Serialize)]
+struct TrainedOut {
+    #[serde(with = "preserve")]
+    model: Uint8Array,
+    #[serde(with = "preserve")]
+    description: JsValue,
+    history: Vec<RoundReport>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct CrossValidationOut {
+    rounds: usize,
+    metrics: Vec<MetricSummary>,
+    #[serde(with = "preserve")]
+    predictions: Float32Array,
+    #[serde(with = "preserve")]
+    fold: Int32Array,
+    classes: Vec<Class>,
+    warnings: Vec<String>,
+}
+
+#[wasm_bindgen]
+pub struct FitHandle {
+    request: Request,
+    caller: WorkerCaller,
+    folding: Folding,
+    trials: Option<usize>,
+}
+
+#[wasm_bindgen]
+impl FitHandle {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        job: &JobHandle,
+        link: RunLink,
+        data: &DataHandle,
+        params: &JsValue,
+        model: Option<Vec<u8>>,
+        settings: JsValue,
+    ) -> Result<Self> {
+        let settings: Settings = options_from(settings)?;
+        let began_ms = now() - settings.elapsed_ms;
+        let training = Training {
+            rounds: settings.rounds,
+            model: model.map(|bytes| Model::load(&bytes)).transpose()?,
+            // Classes are matched by their text.
+            positive_class: settings.positive_class.map(Class::Text),
+            scores_training_rows: settings.scores_training_rows,
+            ..Training::new(Rc::clone(&data.0), params::checked(params)?)
+        };
+        Ok(Self {
+            request: Request {
+                training,
+                hold_out: settings.hold_out,
+                patience: settings.early_stopping_rounds,
+                time_limit_ms: settings.time_limit_ms,
+            },
+            caller: WorkerCaller { job: job.clone(), link, began_ms },
+            folding: settings.folds.unwrap_or_default(),
+            trials: settings.trials,
+        })
+    }
+
+    #[wasm_bindgen(js_name = validateOn)]
+    pub fn validate_on(&mut self, data: &DataHandle) {
+        self.request.training.validation = Some(Validation::Dataset(Rc::clone(&data.0)));
+    }
+
+    #[wasm_bindgen(js_name = useObjective)]
+    pub fn use_objective(&mut self, derivatives: Function) {
+        self.request.training.custom_objective = Some(Rc::new(Callback(derivatives)));
+    }
+
+    #[wasm_bindgen(js_name = useMetric)]
+    pub fn use_metric(&mut self, name: String, maximize: bool, evaluate: Function) {
+        let metric = NamedCallback { name, maximize, callback: Callback(evaluate) };
+        self.request.training.custom_metric = Some(Rc::new(metric));
+    }
+
+    /// With a period, the run is saved that often, and resumes from `saved` if there is one.
+    pub fn train(self, period_ms: Option<u32>, saved: Option<Vec<u8>>, restarts: bool) -> Promise {
+        let Self { request, caller, .. } = self;
+        caller.job.host.checkpoint_every(period_ms.unwrap_or(0));
+        promise(async move {
+            let saving = period_ms.map(|_| Checkpointing { saved: saved.as_deref(), restarts });
+            Ok(to_js(&trained_out(fit::train(caller.session(), request, saving).await?)?))
+        })
+    }
+
+    #[wasm_bindgen(js_name = crossValidate)]
+    pub fn cross_validate(self) -> Promise {
+        let Self { request, caller, folding, .. } = self;
+        promise(async move {
+            let CrossValidation { rounds, metrics, predictions, folds, classes, warnings } =
+                fit::cross_validate(caller.session(), request, folding).await?;
+            Ok(to_js(&CrossValidationOut {
+                rounds,
+                metrics,
+                predictions: floats_out(&predictions)?,
+                fold: Int32Array::new(&copy_out(bytemuck::cast_slice(&folds))?.buffer()),
+                classes,
+                warnings,
+            }))
+        })
+    }
+
+    /// Gives the final fit and the search.
+    pub fn tune(self) -> Promise {
+        let Self { request, caller, folding, trials } = self;
+        promise(async move {
+            let (trained, tuning) = fit::tune(caller.session(), request, folding, trials).await?;
+            Ok(to_js(&(trained_out(trained)?, tuning)))
+        })
+    }
+}
+
+fn trained_out(Trained { model, history, warnings }: Trained) -> Result<TrainedOut> {
+    let description = to_js(&model.description());
+    Ok(TrainedOut { model: copy_out(&model.save(Format::Ubjson))?, description, history, warnings })
+}
