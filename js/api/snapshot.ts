@@ -1,5 +1,5 @@
 import { isRecord } from '../common/options.js';
-import { isHoldOut } from './train-options.js';
+import type { HoldOut } from '../protocol/messages.js';
 
 /** Options that hold rows, or objects whose identity matters. */
 const SHARED = new Set(['label', 'weight', 'group', 'signal', 'stopSignal', 'model', 'reference']);
@@ -15,6 +15,13 @@ const MOST_LEVELS = 5;
 export function snapshot<T>(options: T): T {
   if (!isRecord(options)) return options;
   return mapValues(options, (value, name) => (isShared(name, value) ? value : copy(value))) as T;
+}
+
+/** A table may have columns of these names, but not with such values. */
+export function isHoldOut(validation: unknown): validation is HoldOut & { groupBy?: string } {
+  if (!isRecord(validation)) return false;
+  const { fraction, split, groupBy } = validation;
+  return typeof fraction === 'number' || typeof split === 'string' || typeof groupBy === 'string';
 }
 
 function isShared(name: string, value: unknown): boolean {

@@ -10,13 +10,13 @@ import {
   anObject,
   atLeast,
   either,
-  isRecord,
   oneOf,
   rule,
   shape,
 } from '../common/options.js';
 import type { Rules } from '../common/options.js';
 import type { Params } from './params.js';
+import { isHoldOut } from './snapshot.js';
 import { aPeriod, aSignal } from '../client/call-options.js';
 
 /** How rows are chosen for validation. */
@@ -155,10 +155,3 @@ export const trainRules: Rules<TrainOptions> = {
     ['name'],
   ),
 };
-
-/** A table may have columns of these names, but not with such values. */
-export function isHoldOut(validation: unknown): validation is HoldOut {
-  if (!isRecord(validation)) return false;
-  const { fraction, split, groupBy } = validation;
-  return typeof fraction === 'number' || typeof split === 'string' || typeof groupBy === 'string';
-}
