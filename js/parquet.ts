@@ -1,2 +1,3 @@
-export { parquet } from './input/parquet.js';
-export type { ParquetInput, ParquetSource } from './input/parquet.js';
+export { parquet } from './api/parquet.js';
+export type { ParquetSource } from './api/parquet.js';
+export type { ParquetInput } from './input/parquet/file.js';

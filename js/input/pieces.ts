@@ -16,6 +16,10 @@ export interface Piece {
   transfer: ArrayBuffer[];
 }
 
+export interface TablePiece extends Piece {
+  message: { batches: Batch[] };
+}
+
 /** A piece is sent once it has taken this long, however few rows it has. */
 const PIECE_MS = 12;
 const PIECE_CELLS = 1 << 16;
@@ -39,7 +43,7 @@ export class PieceMaker {
     private readonly named: NamedKeys = [],
   ) {}
 
-  *add(view: View): Generator<Piece> {
+  *add(view: View): Generator<TablePiece> {
     if (view.form === 'records' && view.rows > 0) yield* this.learnKeys(view);
     if (view.form !== 'records' && view.matrix && (!view.write || isLarge(view.matrix.values))) {
       this.closeBatch();
@@ -54,21 +58,21 @@ export class PieceMaker {
   }
 
   /** Sends the rest. Only now are all the keys of a stream known. */
-  *finish(): Generator<Piece> {
+  *finish(): Generator<TablePiece> {
     if (!this.keys.closed) refuseMisspelt(this.named, this.keys.seen);
     yield* this.flush();
   }
 
   /** Sends what there is. */
-  private *flush(): Generator<Piece> {
+  private *flush(): Generator<TablePiece> {
     this.closeBatch();
     const { batches } = this;
     [this.batches, this.cells] = [[], 0];
-    yield { message: { batches }, transfer: batches.flatMap(buffersOf) };
+    yield pieceOf(batches);
     this.started = performance.now();
   }
 
-  private *gather(view: View): Generator<Piece> {
+  private *gather(view: View): Generator<TablePiece> {
     for (let row = 0; row < view.rows;) {
       if (!this.builder?.accepts(view)) this.closeBatch();
       const mostRows = view.batch < 0 ? view.rows - row : Infinity;
@@ -79,7 +83,7 @@ export class PieceMaker {
   }
 
   /** A whole table is searched, so that a rare key is a column too. A stream shows its width. */
-  private *learnKeys({ records, batch }: RecordsView): Generator<Piece> {
+  private *learnKeys({ records, batch }: RecordsView): Generator<TablePiece> {
     const rows = batch < 0 ? records.length : Number(!this.builder);
     for (let row = 0; row < rows; row++) {
       const record = readingRows(() => checkNoFile(records[row], row));
@@ -105,6 +109,10 @@ export class PieceMaker {
     this.batches.push(batch);
     this.cells += batch.grid.values.length + batch.rows;
   }
+}
+
+export function pieceOf(batches: Batch[]): TablePiece {
+  return { message: { batches }, transfer: batches.flatMap(buffersOf) };
 }
 
 function checkNoFile(record: unknown, index: number): unknown {
