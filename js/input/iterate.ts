@@ -37,7 +37,8 @@ export class Puller<T> {
   constructor(private readonly open: () => Stream<T> | Promise<Stream<T>>) {}
 
   async next(): Promise<IteratorResult<T, unknown>> {
-    if (performance.now() - this.lastTurn >= TURN_MS) {
+    // The stream is opened first, so that a `close` during the turn reaches it.
+    if (this.iterator && performance.now() - this.lastTurn >= TURN_MS) {
       await nextTurn();
       this.lastTurn = performance.now();
     }
