@@ -1,5 +1,5 @@
 import { scan } from '../client/scan.js';
-import type { CsvInput } from '../input/bytes.js';
+import type { CsvInput, TextOpener } from '../input/bytes.js';
 import { type CsvOptions, type CsvSource, csvSource } from '../input/csv.js';
 import { openSource } from '../input/source.js';
 import type { Columns } from '../input/tables.js';
@@ -12,6 +12,11 @@ import type { Columns } from '../input/tables.js';
  */
 export function csv(input: CsvInput, options: CsvOptions = {}): CsvSource {
   return csvSource(input, options, previewCsv);
+}
+
+/** A source of CSV text that another reader writes, such as a workbook's. */
+export function csvOfText(open: TextOpener, options: CsvOptions = {}): CsvSource {
+  return csvSource(open, options, previewCsv);
 }
 
 /** A file's rows as tables of typed columns, parsed on the worker. */

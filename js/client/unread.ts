@@ -1,17 +1,25 @@
-import type { CsvSource } from '../input/index.js';
-import { formatOf } from '../input/tables.js';
 import { isRecord } from '../common/options.js';
+import type { CsvSource, FileSource } from '../input/index.js';
+import { isFile } from '../input/tables.js';
 
 /**
- * Cancels a stream, or `csv()` of one, that no pass has begun on. One that is being read refuses,
- * and is closed by its reader.
+ * Cancels a stream, or the files made of streams, that no pass has begun on. One that is being read
+ * refuses, and is closed by its reader.
  */
 export async function cancelUnread(source: unknown): Promise<void> {
-  if (!isRecord(source)) return;
-  if (typeof source.getReader === 'function') return (source as unknown as ReadableStream).cancel();
-  const file = source as unknown as CsvSource;
-  if (formatOf(source) !== 'wasmboost.csv' || file.canReplay) return;
+  if (Array.isArray(source) && isFile(source[0])) {
+    await Promise.allSettled(source.map(cancelUnread));
+  } else if (isFile(source)) {
+    await cancelFile(source as CsvSource | FileSource);
+  } else if (isRecord(source) && typeof source.getReader === 'function') {
+    await (source as unknown as ReadableStream).cancel();
+  }
+}
+
+async function cancelFile(file: CsvSource | FileSource): Promise<void> {
+  if (file.canReplay) return;
+  const pass =
+    file.format === 'wasmboost.csv' ? file.pieces() : file.tables(undefined)[Symbol.asyncIterator]();
   // The first request takes hold of the stream, and the return closes it before anything is read.
-  const pieces = file.pieces();
-  await Promise.all([pieces.next(), pieces.return?.()]);
+  await Promise.all([pass.next(), pass.return?.()]);
 }

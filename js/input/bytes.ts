@@ -1,10 +1,9 @@
-// Everything that `csv()` accepts, as pieces of UTF-8.
+// A file, however it is given, as raw bytes. The worker unpacks and decodes them.
 
 import { WasmboostError } from '../common/errors.js';
-import { show } from '../common/options.js';
-import { concat, gunzip, HEAD_BYTES, isGzip, Transcoder } from './decode.js';
+import { invalidOption, show } from '../common/options.js';
 import { bodyOf, bytesOf, fetchFailed, localFile } from './files.js';
-import { readThrough } from './iterate.js';
+import { isStream, readThrough } from './iterate.js';
 import type { Puller, Stream } from './iterate.js';
 import type { Piece } from './pieces.js';
 import { invalidData } from './tables.js';
@@ -21,123 +20,145 @@ export type CsvInput =
   | AsyncIterable<Uint8Array | string>
   | Iterable<Uint8Array | string>;
 
+/** Gives a file's text afresh for each pass. */
+export type TextOpener = () => Stream<string> | Promise<Stream<string>>;
+
+/** What reading has shown of the encoding. Mirrors `CsvOptions` in src/table/csv/options.rs. */
+interface Coding {
+  encoding?: 'utf-8';
+  charset?: string;
+}
+
 /** Several chunks for each thread of the parser. */
 const PIECE_BYTES = 1 << 21;
 /** A piece is sent once it has taken this long, however short it is. */
 const PIECE_MS = 12;
 
-type Pull = () => Promise<Uint8Array | undefined>;
+/** Checks the input of `caller`, and returns whether it can be read twice. */
+export function canReread(input: unknown, caller: string): boolean {
+  const isWhole = [Blob, URL, ArrayBuffer].some((kind) => input instanceof kind);
+  if (isWhole || typeof input === 'string' || ArrayBuffer.isView(input)) return true;
+  if (input instanceof Response || isStream(input)) return false;
+  const wanted = 'text, bytes, a Blob, URL, Response or stream';
+  throw invalidOption(`The input of ${caller}`, wanted, input);
+}
 
-export function bytePieces(input: CsvInput, encoding: string | undefined): AsyncIterator<Piece> {
+/** Text becomes UTF-8. A chunk is valid until the next is asked for. */
+export function byteChunks(input: CsvInput): AsyncIterator<Uint8Array> {
   return readThrough(
-    () => chunksOf(input),
-    (chunks) => piecesOf(bytePuller(chunks, input), encoding, input instanceof Blob),
+    () => chunksOf(input, {}),
+    (chunks) => asBytes(chunks, input, {}),
   );
 }
 
+/** The messages of one pass over a CSV file. */
+export function filePieces(input: CsvInput | TextOpener, dialect: object): AsyncIterator<Piece> {
+  const coding: Coding = {};
+  async function* pieces(chunks: Puller<unknown>): AsyncGenerator<Piece> {
+    let isFirst = true;
+    for await (const bytes of gather(asBytes(chunks, input, coding))) {
+      if (isFirst) yield { message: { file: { ...dialect, ...coding }, batches: [] }, transfer: [] };
+      isFirst = false;
+      yield { message: { bytes }, transfer: [bytes.buffer] };
+    }
+  }
+  return readThrough(() => chunksOf(input, coding), pieces);
+}
+
 /** The length of a file that is at hand and not compressed. */
-export async function plainLength(input: CsvInput): Promise<number | undefined> {
+export async function plainLength(input: unknown): Promise<number | undefined> {
   if (typeof input === 'string') return input.length;
   if (input instanceof ArrayBuffer || ArrayBuffer.isView(input)) {
-    const bytes = bytesOf(input);
-    return isGzip(bytes) ? undefined : bytes.length;
+    return isGzip(bytesOf(input)) ? undefined : input.byteLength;
   }
   try {
     const file = input instanceof URL ? await localFile(input) : input;
     if (!(file instanceof Blob)) return undefined;
-    return isGzip(new Uint8Array(await file.slice(0, HEAD_BYTES).arrayBuffer()))
-      ? undefined
-      : file.size;
+    return isGzip(bytesOf(await file.slice(0, 2).arrayBuffer())) ? undefined : file.size;
   } catch (thrown) {
     throw fetchFailed(input, thrown);
   }
 }
 
-async function chunksOf(input: CsvInput): Promise<Stream<unknown>> {
-  if (input instanceof URL) return (await localFile(input))?.stream() ?? bodyOf(await fetch(input));
-  if (input instanceof Response) return bodyOf(input);
-  if (input instanceof Blob) return slicesOf(input);
-  if (input instanceof ArrayBuffer) return [new Uint8Array(input)];
-  return typeof input === 'string' || ArrayBuffer.isView(input) ? [input] : input;
+function isGzip(start: Uint8Array): boolean {
+  return start[0] === 0x1f && start[1] === 0x8b;
 }
 
-/** Each slice is a whole piece in a buffer of its own, which need not be copied again. */
+async function chunksOf(input: CsvInput | TextOpener, coding: Coding): Promise<Stream<unknown>> {
+  const file = input instanceof URL ? ((await localFile(input)) ?? (await fetch(input))) : input;
+  if (file instanceof Response) {
+    const [, charset] = /charset="?([^\s;"]+)/i.exec(file.headers.get('content-type') ?? '') ?? [];
+    if (charset) coding.charset = charset;
+    return bodyOf(file);
+  }
+  if (file instanceof Blob) return slicesOf(file);
+  if (file instanceof ArrayBuffer) return [bytesOf(file)];
+  if (typeof file === 'function') return file();
+  return typeof file === 'string' || ArrayBuffer.isView(file) ? [file] : file;
+}
+
+/** A blob's own stream comes in chunks that are too small to be quick. */
 async function* slicesOf(file: Blob): AsyncGenerator<Uint8Array> {
   for (let start = 0; start < file.size; start += PIECE_BYTES) {
-    yield new Uint8Array(await file.slice(start, start + PIECE_BYTES).arrayBuffer());
+    yield bytesOf(await file.slice(start, start + PIECE_BYTES).arrayBuffer());
   }
 }
 
-/** Hands out bytes, never more than a piece at a time. */
-function bytePuller(chunks: Puller<unknown>, input: CsvInput): Pull {
+/** Never more than a piece at a time. */
+async function* asBytes(
+  chunks: Puller<unknown>,
+  input: unknown,
+  coding: Coding,
+): AsyncGenerator<Uint8Array> {
   const isFile = input instanceof URL || input instanceof Response || input instanceof Blob;
-  let rest: string | Uint8Array = '';
   /** The first half of a surrogate pair that a chunk of text ended in. */
   let half = '';
-  return async () => {
-    if (rest.length === 0) {
-      const { done, value } = await chunks.next().catch((thrown: unknown) => {
-        const isForeign = thrown instanceof WasmboostError && thrown.code === 'CALLBACK_FAILED';
-        throw isFile && isForeign ? fetchFailed(input, thrown.cause) : thrown;
-      });
-      if (done) return undefined;
-      rest = checkChunk(value);
-    }
-    if (typeof rest !== 'string') {
-      const bytes = rest.subarray(0, PIECE_BYTES);
-      rest = rest.subarray(PIECE_BYTES);
-      return bytes;
-    }
-    const text = half + rest.slice(0, PIECE_BYTES / 2);
-    rest = rest.slice(PIECE_BYTES / 2);
-    half = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : '';
-    return new TextEncoder().encode(half ? text.slice(0, -1) : text);
-  };
-}
-
-function checkChunk(chunk: unknown): string | Uint8Array {
-  if (typeof chunk === 'string') return chunk;
-  if (ArrayBuffer.isView(chunk)) return bytesOf(chunk);
-  throw invalidData(`A CSV stream must yield bytes or text, not ${show(chunk)}.`);
-}
-
-async function* piecesOf(
-  pull: Pull,
-  encoding: string | undefined,
-  isSliced: boolean,
-): AsyncGenerator<Piece> {
-  let run = await readRun(pull, HEAD_BYTES);
-  if (isGzip(run.bytes)) {
-    [pull, isSliced] = [gunzip(run.bytes, pull), false];
-    run = await readRun(pull, HEAD_BYTES);
-  }
-  const transcoder = new Transcoder(run.bytes, encoding);
   for (;;) {
-    const bytes = transcoder.convert(run.bytes, run.isLast);
-    yield { message: { bytes }, transfer: [bytes.buffer as ArrayBuffer] };
-    if (run.isLast) return;
-    run = await (isSliced ? takeSlice(pull) : readRun(pull, 0));
+    const { done, value } = await chunks.next().catch((thrown: unknown) => {
+      const isForeign = thrown instanceof WasmboostError && thrown.code === 'CALLBACK_FAILED';
+      throw isFile && isForeign ? fetchFailed(input, thrown.cause) : thrown;
+    });
+    if (done) return;
+    if (typeof value === 'string') {
+      coding.encoding = 'utf-8';
+      for (let start = 0; start < value.length; start += PIECE_BYTES / 2) {
+        const text = half + value.slice(start, start + PIECE_BYTES / 2);
+        half = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : '';
+        yield new TextEncoder().encode(half ? text.slice(0, -1) : text);
+      }
+    } else if (ArrayBuffer.isView(value)) {
+      for (let start = 0; start < value.byteLength; start += PIECE_BYTES) {
+        yield bytesOf(value).subarray(start, start + PIECE_BYTES);
+      }
+    } else {
+      throw invalidData(`A file's stream must yield bytes or text, not ${show(value)}.`);
+    }
   }
 }
 
-async function takeSlice(pull: Pull) {
-  const slice = (await pull()) as Uint8Array<ArrayBuffer> | undefined;
-  return { bytes: slice ?? new Uint8Array(), isLast: !slice };
-}
-
-/** A piece's worth of bytes in a new buffer; at least `least` unless the input ends. */
-async function readRun(pull: Pull, least: number) {
-  const started = performance.now();
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  let chunk: Uint8Array | undefined;
-  while ((chunk = await pull())) {
+/** Joins chunks into pieces, each in a buffer of its own. The last may be empty. */
+async function* gather(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+  let held: Uint8Array[] = [];
+  let [length, started] = [0, performance.now()];
+  for await (const chunk of chunks) {
     length += chunk.length;
-    const isLate = length >= least && performance.now() - started >= PIECE_MS;
-    if (length >= PIECE_BYTES || isLate)
-      return { bytes: concat([...chunks, chunk]), isLast: false };
-    // A stream may fill the same buffer again.
-    chunks.push(new Uint8Array(chunk));
+    if (length < PIECE_BYTES && performance.now() - started < PIECE_MS) {
+      // A stream may fill the same buffer again.
+      held.push(new Uint8Array(chunk));
+    } else {
+      yield concat([...held, chunk], length);
+      [held, length, started] = [[], 0, performance.now()];
+    }
   }
-  return { bytes: concat(chunks), isLast: true };
+  yield concat(held, length);
+}
+
+function concat(chunks: readonly Uint8Array[], length: number): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(length);
+  let offset = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return whole;
 }

@@ -6,15 +6,13 @@ import {
   aString,
   checkOptions,
   either,
-  invalidOption,
   oneOf,
   rule,
   show,
 } from '../common/options.js';
 import type { Rules } from '../common/options.js';
-import { bytePieces, plainLength } from './bytes.js';
-import type { CsvInput } from './bytes.js';
-import { isStream } from './iterate.js';
+import { canReread, filePieces, plainLength } from './bytes.js';
+import type { CsvInput, TextOpener } from './bytes.js';
 import { columnRules } from './options.js';
 import type { ColumnOptions } from './options.js';
 import type { Piece } from './pieces.js';
@@ -22,7 +20,7 @@ import type { Columns } from './tables.js';
 
 /** Settings for a file that does not make them plain by itself. */
 export interface CsvOptions {
-  /** The character between cells. Comma, semicolon, tab and bar are detected. */
+  /** The character between cells. Comma, semicolon, tab, bar and spaces are detected. */
   delimiter?: string;
   /** The character round a quoted cell: `"` by default, or `false` if cells are never quoted. */
   quote?: '"' | "'" | false;
@@ -34,7 +32,7 @@ export interface CsvOptions {
   decimal?: '.' | ',';
   /** Whether the day or the month comes first. It settles dates such as `01/02/2024`. */
   dateOrder?: 'dmy' | 'mdy';
-  /** A label for `TextDecoder`. UTF-8, UTF-16 and Windows-1252 are detected. */
+  /** A label such as `windows-1251` or `shift_jis`, in place of the one that is detected. */
   encoding?: string;
   /** Types for the named columns, in previews too. The `types` of a call come first. */
   types?: ColumnOptions['types'];
@@ -46,7 +44,7 @@ export interface CsvSource extends AsyncIterable<Columns> {
   readonly format: 'wasmboost.csv';
   /** @internal */
   readonly canReplay: boolean;
-  /** @internal Mirrors `CsvOptions` in src/table/options.rs. */
+  /** @internal Mirrors `CsvOptions` in src/table/csv/options.rs. */
   readonly dialect: object;
   /** @internal */
   readonly rawBytes: () => Promise<number | undefined>;
@@ -69,20 +67,22 @@ const csvRules: Rules<CsvOptions> = {
   skipLines: anInteger(0),
   decimal: oneOf('.', ','),
   dateOrder: oneOf('dmy', 'mdy'),
-  encoding: rule('an encoding that TextDecoder knows', isEncoding),
+  encoding: aString,
   types: columnRules.types,
 };
 
 /** Checks the options of `csv()`. Only the engine can preview the file. */
 export function csvSource(
-  input: CsvInput,
+  input: CsvInput | TextOpener,
   options: CsvOptions,
   preview: (source: CsvSource) => AsyncIterator<Columns>,
 ): CsvSource {
   checkOptions(options, csvRules);
-  const canReplay = checkInput(input);
-  const { encoding, types, header, quote = '"', ...rest } = options;
+  refusePath(input);
+  const canReplay = typeof input === 'function' || canReread(input, 'csv()');
+  const { types, header, quote = '"', ...rest } = options;
   const names = typeof header === 'object' ? [...header] : undefined;
+  const dialect = { ...rest, quote: quote || undefined, header: names ? false : header, names };
   let opened = false;
   const source: CsvSource = {
     format: 'wasmboost.csv',
@@ -92,7 +92,7 @@ export function csvSource(
       return length && length * RAW_BYTES_PER_BYTE;
     },
     types: types && { ...types },
-    dialect: { ...rest, quote: quote || undefined, header: names ? false : header, names },
+    dialect,
     pieces() {
       if (opened && !canReplay) {
         throw new WasmboostError(
@@ -101,33 +101,19 @@ export function csvSource(
         );
       }
       opened = true;
-      return bytePieces(input, typeof input === 'string' ? 'utf-8' : encoding);
+      return filePieces(input, dialect);
     },
     [Symbol.asyncIterator]: () => preview(source),
   };
   return source;
 }
 
-/** Returns whether the input can be read twice. */
-function checkInput(input: unknown): boolean {
-  if (typeof input === 'string') {
-    if (input === '' || /[\r\n]/.test(input)) return true;
-    throw new WasmboostError(
-      'INVALID_OPTION',
-      `csv() takes a string as the file's text, and ${show(input)} is a single line. ` +
-        'For an address or path, pass a URL: csv(new URL(path, import.meta.url)).',
-    );
-  }
-  const isWhole = [Blob, URL, ArrayBuffer].some((kind) => input instanceof kind);
-  if (isWhole || ArrayBuffer.isView(input)) return true;
-  if (input instanceof Response || isStream(input)) return false;
-  throw invalidOption('The input of csv()', 'text, bytes, a Blob, URL, Response or stream', input);
-}
-
-function isEncoding(label: unknown): boolean {
-  try {
-    return typeof label === 'string' && Boolean(new TextDecoder(label));
-  } catch {
-    return false;
-  }
+/** A string of one line is more likely a path than a table. */
+function refusePath(input: unknown): void {
+  if (typeof input !== 'string' || input === '' || /[\r\n]/.test(input)) return;
+  throw new WasmboostError(
+    'INVALID_OPTION',
+    `csv() takes a string as the file's text, and ${show(input)} is a single line. ` +
+      'For an address or path, pass a URL: csv(new URL(path, import.meta.url)).',
+  );
 }

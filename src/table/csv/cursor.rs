@@ -1,72 +1,14 @@
-//! CSV's grammar: cells, quotes and line ends.
-//!
-//! It is RFC 4180 with any line ending, with spaces allowed round a quoted cell, and with a quote
-//! taken literally inside an unquoted one. Tests hold it to csv-core, which cannot serve here: that
-//! accepts an unclosed quote, counts only `\n` as a line, and cannot hand over to a number parser.
+//! Reads cells from text that holds whole rows.
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr_iter, memchr2};
+use memchr::memchr2;
 
-use crate::error::Result;
+use super::mends::Mend;
+use super::syntax::{Quoting, Syntax, count_line_ends};
+use crate::error;
+use crate::error::{Error, Result};
 use crate::table::limits::MAX_CELL_BYTES;
-use crate::{bail, error};
-
-/// Both are ASCII, so text can be cut at either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Syntax {
-    pub delimiter: u8,
-    pub quote: Option<u8>,
-}
-
-impl Syntax {
-    fn is_padding(self, byte: u8) -> bool {
-        matches!(byte, b' ' | b'\t') && byte != self.delimiter
-    }
-
-    fn ends_cell(self, byte: u8) -> bool {
-        byte == self.delimiter || matches!(byte, b'\n' | b'\r')
-    }
-
-    /// The first end of a row at or after `least`, in bytes that start with a row. It visits only
-    /// quotes, so it is quick enough to run ahead of several parsing threads.
-    pub fn row_end(self, bytes: &[u8], least: usize) -> Option<usize> {
-        let line_end = |from: usize| Some(from + memchr2(b'\n', b'\r', bytes.get(from..)?)?);
-        let (mut at, mut end) = (0, line_end(least)?);
-        while let Some((quote, offset)) =
-            self.quote.and_then(|quote| Some((quote, memchr(quote, &bytes[at..end])?)))
-        {
-            let before = bytes[..at + offset].iter().rfind(|&&byte| !self.is_padding(byte));
-            at += offset + 1;
-            if before.is_none_or(|&byte| self.ends_cell(byte)) {
-                at = closing_quote(bytes, at, quote)? + 1;
-            }
-            if at > end {
-                end = line_end(at)?;
-            }
-        }
-        match bytes[end] {
-            b'\r' => bytes.get(end + 1).map(|&next| end + 1 + usize::from(next == b'\n')),
-            _ => Some(end + 1),
-        }
-    }
-}
-
-/// Passes over doubled quotes.
-fn closing_quote(bytes: &[u8], mut at: usize, quote: u8) -> Option<usize> {
-    loop {
-        at += memchr(quote, &bytes[at..])?;
-        if bytes.get(at + 1) != Some(&quote) {
-            return Some(at);
-        }
-        at += 2;
-    }
-}
-
-pub fn count_line_ends(bytes: &[u8]) -> usize {
-    let lone_returns = memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
-    memchr_iter(b'\n', bytes).count() + lone_returns.count()
-}
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -74,11 +16,25 @@ pub struct Cursor<'a> {
     pub at: usize,
     pub line: u64,
     pub syntax: Syntax,
+    /// What the quotes of the current row needed.
+    pub mend: Option<Mend>,
 }
 
 impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str, line: u64, syntax: Syntax) -> Self {
+        Self { text, at: 0, line, syntax, mend: None }
+    }
+
     pub fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
+    }
+
+    #[inline]
+    pub fn start_row(&mut self) {
+        self.mend = None;
+        if self.syntax.is_aligned {
+            self.skip_delimiters();
+        }
     }
 
     /// Whether a cell that starts here could end after `length` bytes.
@@ -91,17 +47,15 @@ impl<'a> Cursor<'a> {
     pub fn cell(&mut self) -> Result<Cow<'a, str>> {
         let (rest, start) = (self.rest(), self.at);
         let padding = self.padding();
-        if let Some(quote) = self.syntax.quote.filter(|quote| rest.get(padding) == Some(quote)) {
-            return self.quoted_cell(start + padding + 1, quote);
+        if let Some(quote) = self.syntax.quote.filter(|quote| rest.get(padding) == Some(quote))
+            && let Some(cell) = self.quoted_cell(start + padding + 1, quote)?
+        {
+            return Ok(cell);
         }
         let length =
             rest.iter().position(|&byte| self.syntax.ends_cell(byte)).unwrap_or(rest.len());
         if length > MAX_CELL_BYTES {
-            bail!(
-                LimitExceeded,
-                "Line {} has a cell of more than {MAX_CELL_BYTES} bytes.",
-                self.line
-            );
+            return Err(self.too_long());
         }
         self.at += length;
         Ok(self.text[start..self.at].into())
@@ -110,6 +64,12 @@ impl<'a> Cursor<'a> {
     /// Steps over what ended a cell, and returns whether the row goes on.
     #[inline]
     pub fn next_cell(&mut self) -> bool {
+        if self.syntax.is_aligned {
+            self.skip_delimiters();
+            if !self.ends_after(0) {
+                return true;
+            }
+        }
         let (length, goes_on) = match self.rest() {
             [] => return false,
             [b'\r', b'\n', ..] => (2, false),
@@ -126,52 +86,63 @@ impl<'a> Cursor<'a> {
         self.next_cell();
     }
 
+    fn skip_delimiters(&mut self) {
+        self.at += self.rest().iter().take_while(|&&byte| self.syntax.is_delimiter(byte)).count();
+    }
+
     fn padding(&self) -> usize {
         self.rest().iter().take_while(|&&byte| self.syntax.is_padding(byte)).count()
     }
 
-    fn quoted_cell(&mut self, start: usize, quote: u8) -> Result<Cow<'a, str>> {
-        const FIX: &str =
-            "If quotes are ordinary characters in this file, pass quote: false to csv().";
-        let line = self.line;
-        let end = closing_quote(self.text.as_bytes(), start, quote);
-        if end.unwrap_or(self.text.len()) - start > MAX_CELL_BYTES {
-            bail!(
-                LimitExceeded,
-                "Line {line} opens a quote that is not closed within {MAX_CELL_BYTES} bytes, the \
-                 limit for a cell. {FIX}"
-            );
+    /// `None` if the quote is a stray one.
+    fn quoted_cell(&mut self, start: usize, quote: u8) -> Result<Option<Cow<'a, str>>> {
+        let quoting = self.syntax.quoting(&self.text.as_bytes()[start..], quote, true);
+        let (length, mend) = match quoting {
+            Ok(Quoting::Doubled(length)) => (length, None),
+            Ok(Quoting::Backslashed(length)) => (length, Some(Mend::Backslash)),
+            Ok(Quoting::Loose(length)) => (length, Some(Mend::StrayQuote)),
+            Ok(Quoting::Stray) | Err(_) => {
+                self.mend = Some(Mend::StrayQuote);
+                return Ok(None);
+            }
+        };
+        if length > MAX_CELL_BYTES {
+            return Err(self.too_long());
         }
-        let end = end.ok_or_else(|| {
-            error!(InvalidData, "Line {line} opens a quote that is never closed. {FIX}")
-        })?;
-        self.at = end + 1;
+        self.mend = mend.or(self.mend);
+        self.at = start + length + 1;
         self.at += self.padding();
-        if !self.ends_after(0) {
-            bail!(
-                InvalidData,
-                "Line {line} opens a quoted cell that has text after its closing quote. A quote \
-                 inside one must be doubled. {FIX}"
-            );
-        }
-        let cell = &self.text[start..end];
+        let cell = &self.text[start..start + length];
         if !cell.bytes().any(|byte| matches!(byte, b'\r' | b'\n') || byte == quote) {
-            return Ok(cell.into());
+            return Ok(Some(cell.into()));
         }
-        self.line += count_line_ends(cell.as_bytes()) as u64;
-        Ok(unescape(cell, quote).into())
+        self.line += count_line_ends(cell) as u64;
+        Ok(Some(unescape(cell, quote.into(), mend == Some(Mend::Backslash)).into()))
+    }
+
+    #[cold]
+    fn too_long(&self) -> Error {
+        let line = self.line;
+        error!(LimitExceeded, "Line {line} has a cell of more than {MAX_CELL_BYTES} bytes.")
+            .at_line(line)
     }
 }
 
-/// Halves each doubled quote, and makes every line end a line feed.
-fn unescape(cell: &str, quote: u8) -> String {
+/// Takes the escape off each quote, and makes every line end a line feed.
+fn unescape(cell: &str, quote: char, has_backslashes: bool) -> String {
     let (mut text, mut rest) = (String::with_capacity(cell.len()), cell);
-    while let Some(at) = rest.bytes().position(|byte| byte == quote || byte == b'\r') {
-        let is_quote = rest.as_bytes()[at] == quote;
-        let kept = if is_quote { char::from(quote) } else { '\n' };
+    let is_special =
+        |byte: u8| byte == quote as u8 || byte == b'\r' || (has_backslashes && byte == b'\\');
+    while let Some(at) = rest.bytes().position(is_special) {
+        let after = &rest[at + 1..];
+        let kept = match rest.as_bytes()[at] {
+            b'\r' => '\n',
+            b'\\' if !after.starts_with(quote) => '\\',
+            _ => quote,
+        };
         text.push_str(&rest[..at]);
         text.push(kept);
-        rest = rest[at + 1..].strip_prefix(kept).unwrap_or(&rest[at + 1..]);
+        rest = after.strip_prefix(kept).unwrap_or(after);
     }
     text + rest
 }
