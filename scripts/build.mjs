@@ -20,6 +20,9 @@ await main(async () => {
     if (variant) return variant;
     throw new StepError(`There is no "${name}" build. Choose from ${VARIANT_NAMES.join(', ')}.`);
   });
+  if (values.demo && variants.length > 0) {
+    throw new StepError('A demo for deploying needs every build, so --demo takes no names.');
+  }
   const build = values.demo ? buildDemo : buildPackage;
   await build({ ...values, variants: variants.length > 0 ? variants : VARIANT_NAMES });
 });
