@@ -32,6 +32,8 @@ export type {
   CsvInput,
   CsvOptions,
   CsvSource,
+  FileSource,
+  Markers,
   Matrix,
   MatrixInit,
   Source,
@@ -39,6 +41,8 @@ export type {
   SparseMatrixInit,
   Table,
 } from './input/index.js';
+export { inspect } from './api/inspect.js';
+export type { FileLayout, InspectedColumn, Inspection, InspectOptions } from './api/inspect.js';
 export { Model } from './api/model/index.js';
 export type * from './api/model/public-types.js';
 export { toOnnx } from './api/onnx.js';

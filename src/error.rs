@@ -103,6 +103,12 @@ impl Error {
         self
     }
 
+    /// Says in which of several things the fault lies: "File 2".
+    pub fn within(mut self, what: &str) -> Self {
+        self.0.message = format!("{what}: {}", self.message);
+        self
+    }
+
     pub fn in_column(mut self, name: &str) -> Self {
         self.0.column = Some(name.into());
         self

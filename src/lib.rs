@@ -14,6 +14,8 @@ pub mod runtime;
 
 pub mod table;
 
+pub mod prepare;
+
 #[cfg(feature = "train")]
 pub mod pages;
 

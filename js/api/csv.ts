@@ -21,5 +21,6 @@ export function csvOfText(open: TextOpener, options: CsvOptions = {}): CsvSource
 
 /** A file's rows as tables of typed columns, parsed on the worker. */
 async function* previewCsv(source: CsvSource): AsyncGenerator<Columns, void> {
-  for await (const { kept } of scan(openSource(source, {}, 'preview'), {})) yield kept as Columns;
+  for await (const { kept } of scan(openSource(source, {}, 'preview'), {}))
+    yield Object.fromEntries(kept) as Columns;
 }

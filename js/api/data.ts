@@ -3,7 +3,7 @@ import { WasmboostError } from '../common/errors.js';
 import { type Source, openSource } from '../input/index.js';
 import type { Call } from '../client/call.js';
 import type { Engine } from '../client/engine.js';
-import { exposeSource } from '../client/feed.js';
+import { exposeSource, rawBytesOf } from '../client/feed.js';
 import { type DataInfo, DEFAULT_MEMORY_LIMIT } from '../protocol/messages.js';
 
 const DEFAULT_MAX_BIN = 256;
@@ -14,7 +14,7 @@ const RAW_COPY_SHARE = 1 / 4;
 export class Data {
   readonly id: number;
   /** Empty until the worker has made the data set. */
-  info: DataInfo = { rows: 0, columns: [], warnings: [], roles: {} };
+  info: DataInfo = { rows: 0, columns: [], warnings: [], findings: [], roles: {} };
   #holders = 0;
 
   constructor(readonly engine: Engine) {
@@ -38,7 +38,7 @@ export class Data {
   }
 }
 
-export interface Reading {
+export interface DataUse {
   /** A data set, or a model's file, whose columns and categories the rows are read by. */
   reference?: Data | Uint8Array;
   /** Whether the rows will only be scored, and so need no bins. */
@@ -50,7 +50,7 @@ export async function readData(
   call: Call,
   source: Source,
   options: DataOptions,
-  { reference, forScoring = false }: Reading = {},
+  { reference, forScoring = false }: DataUse = {},
 ): Promise<Data> {
   const { storage = {}, maxBin = DEFAULT_MAX_BIN, positiveClass } = options;
   const { cache, name, memoryLimit, keepRaw = false } = storage;
@@ -61,15 +61,15 @@ export async function readData(
   const continues = reference instanceof Uint8Array && !forScoring;
   const opened = openSource(source, options, continues ? 'continue' : 'learn');
   // Reading a source again costs as much as the first time, so a raw copy that fits is quicker.
-  const rawBytes = (await opened.rawBytes()) ?? Infinity;
-  if (rawBytes <= (memoryLimit ?? DEFAULT_MEMORY_LIMIT) * RAW_COPY_SHARE) opened.canReplay = false;
+  const rawBytes = (await rawBytesOf(call, opened)) ?? Infinity;
+  const prefersCopy = rawBytes <= (memoryLimit ?? DEFAULT_MEMORY_LIMIT) * RAW_COPY_SHARE;
   const data = new Data(call.engine).usedBy(call);
   data.info = await call.request('buildData', {
     id: data.id,
     source: exposeSource(call, opened),
     reference: reference instanceof Data ? reference.id : reference,
     binned: !forScoring,
-    ...{ maxBin, keepRaw, memoryLimit, cache, name },
+    ...{ maxBin, keepRaw, prefersCopy, memoryLimit, cache, name },
     roles: { positiveClass: positiveClass?.toString(), group: opened.options.group },
   });
   return data;

@@ -8,7 +8,10 @@ import type { Cell, ColumnOptions, Source } from '../input/index.js';
 import { columnRules, openSource } from '../input/index.js';
 import type { Model } from './model/index.js';
 import {
+  aBoolean,
+  aFunction,
   aString,
+  either,
   anInteger,
   arrayOf,
   check,
@@ -18,12 +21,15 @@ import {
 } from '../common/options.js';
 import type { Rules } from '../common/options.js';
 import type { MetricName } from './params.js';
+import { type WarningOptions, warnOnce } from './model/warnings.js';
+import type { Finding } from '../protocol/reading.js';
 import { snapshot } from './snapshot.js';
 import { type CallOptions, callRules } from '../client/call-options.js';
 import { aModel } from './train-options.js';
 
 /** Options of {@link predict}. */
-export interface PredictOptions extends CallOptions, Pick<ColumnOptions, 'baseMargin'> {
+export interface PredictOptions
+  extends CallOptions, WarningOptions, Pick<ColumnOptions, 'baseMargin' | 'strict'> {
   /**
    * The prediction (the default), the margin before its transform, each tree's leaf index, SHAP
    * values or SHAP interaction values, each laid out as by XGBoost's `Booster.predict`.
@@ -35,8 +41,8 @@ export interface PredictOptions extends CallOptions, Pick<ColumnOptions, 'baseMa
 
 /** Options of {@link predictBatches}. */
 export interface PredictBatchesOptions extends PredictOptions {
-  /** Columns of the source to hand back beside the predictions, such as an id. */
-  keep?: readonly string[];
+  /** Columns of the source to hand back as they were written, or `true` for all. */
+  keep?: readonly string[] | boolean;
 }
 
 /** The predictions for some consecutive rows. */
@@ -47,13 +53,18 @@ export interface PredictionBatch {
   rows: number;
   /** Laid out as by `predict`. */
   predictions: Float32Array;
-  /** The columns named in `keep`, for these rows. */
+  /** The columns of `keep`, for these rows. A file's cells are text, and an empty one is `null`. */
   kept: Record<string, ArrayLike<Cell>>;
+  /** Their names in order, which an object does not keep for a name such as `2024`. */
+  keptNames: string[];
 }
 
-/** Options of {@link evaluate}. Labels, groups and margins default to the columns of training. */
+/** Options of {@link evaluate}. Labels, weights, groups and margins default to the columns of training. */
 export interface EvaluateOptions
-  extends CallOptions, Omit<ColumnOptions, 'features' | 'ignore' | 'missing' | 'types'> {
+  extends
+    CallOptions,
+    WarningOptions,
+    Omit<ColumnOptions, 'features' | 'ignore' | 'missing' | 'types'> {
   /** XGBoost's names for the metrics; by default, that of the model's objective. */
   metrics?: readonly MetricName[];
   /** Use only this many of the first rounds. */
@@ -62,17 +73,25 @@ export interface EvaluateOptions
   storage?: Pick<StorageOptions, 'memoryLimit' | 'cache'>;
 }
 
-const { label, labelColumns, labelLower, labelUpper, weight, baseMargin, group } = columnRules;
+const { label, labelColumns, labelLower, labelUpper, weight, baseMargin, group, strict } =
+  columnRules;
 
 const predictRules: Rules<PredictOptions> = {
   ...callRules,
+  strict,
+  onWarning: aFunction,
   baseMargin,
   output: oneOf('value', 'margin', 'leaf', 'contributions', 'interactions'),
   rounds: anInteger(0),
 };
-const batchesRules: Rules<PredictBatchesOptions> = { ...predictRules, keep: arrayOf(aString) };
+const batchesRules: Rules<PredictBatchesOptions> = {
+  ...predictRules,
+  keep: either(arrayOf(aString), aBoolean),
+};
 const evaluateRules: Rules<EvaluateOptions> = {
   ...callRules,
+  strict,
+  onWarning: aFunction,
   ...{ label, labelColumns, labelLower, labelUpper, weight, baseMargin, group },
   metrics: arrayOf(aString),
   rounds: anInteger(0),
@@ -142,11 +161,12 @@ export async function evaluate(
   const { metrics = [], rounds } = options;
   const file = model.save();
   return runCall({ ...options, sources: [source] }, async (call) => {
-    const { id } =
+    const { id, info } =
       source instanceof Dataset
         ? useDataset(call, source)
         : await readData(call, source, options, { reference: file, forScoring: true });
     const scores = await call.request('evaluate', { data: id, model: file, metrics, rounds });
+    if (!(source instanceof Dataset)) warnOnce(model, info.findings, options);
     return Object.fromEntries(scores);
   });
 }
@@ -155,8 +175,16 @@ async function* batchesOf(model: Model, source: Source, options: PredictBatchesO
   const opened = openSource(source, options, 'predict');
   let firstRow = 0;
   const setup = { ...options, sources: [source] };
-  for await (const { rows, values, kept } of scan(opened, setup, scoring(model, options))) {
-    yield { firstRow, rows, predictions: values, kept: (kept ?? {}) as PredictionBatch['kept'] };
+  const warn = (findings: Finding[]) => warnOnce(model, findings, options);
+  for await (const { rows, values, kept } of scan(opened, setup, scoring(model, options), warn)) {
+    const columns = Object.fromEntries(kept) as PredictionBatch['kept'];
+    yield {
+      firstRow,
+      rows,
+      predictions: values,
+      kept: columns,
+      keptNames: kept.map(([name]) => name),
+    };
     firstRow += rows;
   }
 }

@@ -1,7 +1,7 @@
 export type { CsvInput } from './bytes.js';
 export type { CsvOptions, CsvSource } from './csv.js';
 export { columnRules } from './options.js';
-export type { ColumnOptions, ReadOptions } from './options.js';
+export type { ColumnOptions, Markers, ReadOptions } from './options.js';
 export type { ColumnType } from '../protocol/reading.js';
 export type { Piece } from './pieces.js';
 export { isSingleTable, openSource } from './source.js';

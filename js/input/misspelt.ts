@@ -9,7 +9,7 @@ const LEAST_SHARED = 3;
 const MOST_CHANGED = 2;
 
 /** Names from the options, each with the option that gave it. */
-export type NamedKeys = readonly (readonly [name: string, option: 'ignore' | 'types'])[];
+export type NamedKeys = readonly (readonly [name: string, option: string])[];
 
 /** Refuses a name that no row has as a key, if another key is nearly the same. */
 export function refuseMisspelt(named: NamedKeys, keys: readonly string[]): void {

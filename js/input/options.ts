@@ -1,4 +1,5 @@
 import {
+  aBoolean,
   aNumber,
   arrayOf,
   aString,
@@ -8,10 +9,13 @@ import {
   oneOf,
   rule,
 } from '../common/options.js';
-import type { Rules } from '../common/options.js';
+import type { Rule, Rules } from '../common/options.js';
 import type { ColumnType, Purpose, WorkerOptions } from '../protocol/reading.js';
 import { someValues } from './tables.js';
 import type { RowValues } from './tables.js';
+
+/** Words and numbers that mean "no value". */
+export type Markers = readonly (string | number)[];
 
 /** What the columns of a source are for. Arrays of values are for a single table only. */
 export interface ColumnOptions {
@@ -33,14 +37,28 @@ export interface ColumnOptions {
   features?: readonly string[];
   /** Columns not to learn from. */
   ignore?: readonly string[];
-  /** A number that stands for a missing value in the features, such as -999. The model keeps it. */
-  missing?: number;
+  /**
+   * What else means "no value": a number such as -999, a list of words and numbers, or a list for
+   * each named column. The model keeps it.
+   */
+  missing?: number | Markers | Readonly<Record<string, Markers>>;
   /** Types for the named columns, in place of those that their values suggest. */
   types?: Readonly<Record<string, ColumnType>>;
+  /** Refuse what would otherwise be mended with a warning, such as a word among numbers. */
+  strict?: boolean;
 }
 
 const nameOrValues = either(aString, someValues);
-const aType = oneOf('number', 'category', 'boolean', 'date');
+const aType = oneOf('number', 'category', 'boolean', 'date', 'time');
+const someMarkers = arrayOf(either(aString, aNumber));
+
+function byColumn(each: Rule): Rule {
+  return rule('an object', (columns, path) => {
+    if (!isRecord(columns)) return false;
+    for (const [name, value] of Object.entries(columns)) check(`${path}.${name}`, value, each);
+    return true;
+  });
+}
 
 export const columnRules: Rules<ColumnOptions> = {
   label: nameOrValues,
@@ -52,22 +70,20 @@ export const columnRules: Rules<ColumnOptions> = {
   group: nameOrValues,
   features: arrayOf(aString),
   ignore: arrayOf(aString),
-  missing: aNumber,
-  types: rule('an object', (types, path) => {
-    if (!isRecord(types)) return false;
-    for (const [name, type] of Object.entries(types)) check(`${path}.${name}`, type, aType);
-    return true;
-  }),
+  missing: either(aNumber, someMarkers, byColumn(someMarkers)),
+  types: byColumn(aType),
+  strict: aBoolean,
 };
 
 /** Options with the columns to hand back beside predictions. */
 export interface ReadOptions extends ColumnOptions {
-  keep?: readonly string[];
+  keep?: readonly string[] | boolean;
 }
 
 /** The options that name columns. Arrays of values travel with the rows instead. */
 export function workerOptions(options: ReadOptions, purpose: Purpose): WorkerOptions {
-  const { label, labelColumns, labelLower, labelUpper, baseMargin, features, missing } = options;
+  const { label, labelColumns, labelLower, labelUpper, baseMargin, features, missing, keep } =
+    options;
   if (label !== undefined) {
     check(
       'labelColumns',
@@ -86,10 +102,19 @@ export function workerOptions(options: ReadOptions, purpose: Purpose): WorkerOpt
     group: nameOf(options.group),
     features: features && [...features],
     ignore: [...(options.ignore ?? [])],
-    keep: [...(options.keep ?? [])],
-    missing,
+    keep: typeof keep === 'object' ? [...keep] : [],
+    keepsAll: keep === true,
+    missing: typeof missing === 'number' ? missing : undefined,
+    markers: markersOf(missing),
+    strict: options.strict === true,
     types: Object.entries(options.types ?? {}),
   };
+}
+
+function markersOf(missing: ColumnOptions['missing']): WorkerOptions['markers'] {
+  if (Array.isArray(missing)) return { everywhere: missing.map(String), byColumn: [] };
+  const lists = Object.entries<Markers>(isRecord(missing) ? missing : {});
+  return { everywhere: [], byColumn: lists.map(([name, list]) => [name, list.map(String)]) };
 }
 
 function marginColumns(baseMargin: ColumnOptions['baseMargin']): string[] {

@@ -4,35 +4,43 @@ import { isNumberArray } from './batch.js';
 import type { Batch } from './batch.js';
 import { BatchBuilder, Keys } from './builder.js';
 import { slicesOf } from './slices.js';
+import { readingRows } from './tables.js';
 import type { Table } from './tables.js';
 import { viewOf } from './views.js';
-import type { ColumnFilter, View } from './views.js';
+import type { ColumnFilter, RecordsView, View } from './views.js';
 
-/** A table as consecutive batches for Rust's `TableReader`. They may view the caller's arrays. */
+/** A table as consecutive batches. They may view the caller's arrays. */
 export interface PackedTable {
   rows: number;
-  /** What a matrix gave for it. */
-  baseMargin?: ArrayLike<number>;
-  /** Whether it has a column of this name. Of row objects, the first is asked. */
-  has(name: string): boolean;
   batches: Iterable<Batch>;
 }
 
 const selections = new WeakMap<readonly string[], { keys: Keys; wanted: ColumnFilter }>();
 
-/** Packs the columns named `features`. Pass the same array each time: work on it is remembered. */
-export function packTable(table: Table, features: readonly string[]): PackedTable {
-  let selection = selections.get(features);
+/** Packs the columns that a model `needs`. Pass the same array each time: work on it is remembered. */
+export function packTable(table: Table, needs: readonly string[]): PackedTable {
+  let selection = selections.get(needs);
   if (!selection) {
-    selection = { keys: new Keys([...features], true), wanted: new Set(features) };
-    selections.set(features, selection);
+    selection = { keys: new Keys([...needs], true), wanted: new Set(needs) };
+    selections.set(needs, selection);
   }
   const view = viewOf(table, -1, selection.wanted);
   const { baseMargin } = view.rowValues;
-  view.rowValues = {};
-  const has = (name: string) =>
-    view.form === 'records' ? name in Object(view.records[0]) : view.names?.includes(name) === true;
-  return { rows: view.rows, baseMargin, has, batches: batchesOf(view, selection.keys) };
+  view.rowValues = baseMargin ? { baseMargin } : {};
+  const keys = view.form === 'records' ? keysOf(view, selection.keys) : selection.keys;
+  return { rows: view.rows, batches: batchesOf(view, keys) };
+}
+
+/** Where the first row lacks a needed key, another key may spell it differently, so all go along. */
+function keysOf({ records }: RecordsView, needed: Keys): Keys {
+  const first = Object(records[0]) as object;
+  const present = readingRows(() => needed.names.filter((name) => name in first));
+  if (present.length === needed.names.length) return needed;
+  const keys = new Keys([], true);
+  for (const name of present) keys.columnOf(name, -1);
+  for (const record of records) keys.learn(record);
+  const found = new Set(keys.names);
+  return needed.names.every((name) => found.has(name)) ? needed : keys;
 }
 
 function* batchesOf(view: View, keys: Keys): Generator<Batch> {

@@ -46,7 +46,6 @@ export interface OpenedSource {
   canReplay: boolean;
   /** About how many bytes the rows take as f32 values, where that is known and reading is slow. */
   rawBytes(signal?: AbortSignal): Promise<number | undefined>;
-  /** For `JsRowSource::new`. */
   options: WorkerOptions;
   /** Starts a pass. `return()` closes the caller's iterator. */
   open(): AsyncIterator<Piece>;
@@ -96,7 +95,12 @@ function openFile(file: AnyFile, request: Request): OpenedSource {
   if (file.format === 'wasmboost.csv') {
     const { rawBytes, dialect, pieces } = file;
     const types = Object.entries({ ...file.types, ...Object.fromEntries(options.types) });
-    return { canReplay, rawBytes, options: { ...options, types, csv: dialect }, open: pieces };
+    return {
+      canReplay,
+      rawBytes,
+      options: { ...options, types },
+      open: () => chain([() => startOfFile(dialect), pieces]),
+    };
   }
   const open = () =>
     file.pieces?.(wanted) ??
@@ -143,8 +147,8 @@ function openFiles(items: readonly unknown[], request: Request): OpenedSource {
   };
 }
 
-function startOfFile(): AsyncIterator<Piece> {
-  const pieces = [{ message: { file: null }, transfer: [] }].values();
+function startOfFile(file: object | null = null): AsyncIterator<Piece> {
+  const pieces = [{ message: { file }, transfer: [] }].values();
   return { next: () => Promise.resolve(pieces.next()) };
 }
 
@@ -185,13 +189,14 @@ function checkBatches(batches: unknown): Stream<unknown> {
 }
 
 function requestOf(options: WorkerOptions): Request {
-  const { purpose, features, ignore, types } = options;
+  const { purpose, features, ignore, types, markers } = options;
   const named: NamedKeys = [
     ...ignore.map((name) => [name, 'ignore'] as const),
     ...types.map(([name]) => [name, 'types'] as const),
+    ...markers.byColumn.map(([name]) => [name, 'missing'] as const),
   ];
   // A model may remember roles for columns that the options do not name.
-  const needsAll = !features || purpose === 'continue' || (options.keep as unknown) === true;
+  const needsAll = !features || purpose === 'continue' || purpose === 'inspect' || options.keepsAll;
   const wanted = needsAll
     ? undefined
     : new Set([...features, ...named.map(([name]) => name), ...roleColumns(options)]);

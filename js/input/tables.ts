@@ -68,7 +68,7 @@ export type Table = readonly object[] | Columns | Matrix | SparseMatrix | ArrowT
 export const ROW_VALUE_NAMES = ['label', 'weight', 'group', 'baseMargin'] as const;
 
 /** Mirrors `MAX_COLUMNS` in src/table/limits.rs. */
-const MAX_COLUMNS = 1_000_000;
+const MAX_COLUMNS = 2 ** 20;
 
 export const someValues = /* @__PURE__ */ rule('an array or typed array', isArrayLike);
 

@@ -1,6 +1,6 @@
 // What the caller's thread and the engine's worker say to each other. The caller picks the ids.
 
-import type { WorkerOptions } from './reading.js';
+import type { ColumnType, Finding, WorkerOptions } from './reading.js';
 import type { Status } from './status.js';
 
 /** A worker's first message. It changes with the protocol, so that a stale copy is noticed. */
@@ -62,7 +62,9 @@ export interface Operations {
   evaluate(request: EvaluateRequest): Scores;
   exportOnnx(request: { model: Uint8Array; opset: number }): Uint8Array;
   startScan(request: { id: number; source: SourceRef; scoring?: Scoring }): void;
-  scan(id: number): ScannedRows | undefined;
+  /** The next rows or, at the end, what all the rows gave cause to warn of. */
+  scan(id: number): ScannedRows | Finding[];
+  inspect(source: SourceRef): unknown;
 
   list(collection: Collection): Record<string, unknown>[];
   delete(request: { collection: Collection; name: string }): boolean;
@@ -105,6 +107,8 @@ export interface BuildRequest {
   reference?: number | Uint8Array;
   maxBin: number;
   keepRaw: boolean;
+  /** Whether a raw copy is quicker than reading the source again. */
+  prefersCopy: boolean;
   /** False for rows that will only be scored. */
   binned: boolean;
   memoryLimit?: number;
@@ -123,11 +127,12 @@ export interface DataInfo {
   rows: number;
   columns: {
     name: string;
-    type: 'number' | 'category' | 'boolean' | 'date';
+    type: ColumnType;
     missing: number;
     categories?: string[];
   }[];
   warnings: string[];
+  findings: Finding[];
   roles: Roles;
 }
 
@@ -262,5 +267,5 @@ export interface EvaluateRequest {
 export interface ScannedRows {
   rows: number;
   values: Float32Array;
-  kept: unknown;
+  kept: [name: string, cells: unknown[]][];
 }

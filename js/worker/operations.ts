@@ -1,5 +1,6 @@
 import { Moved, type Reply } from '../protocol/channel.js';
 import type { CrossValidated, Operations, Search, Trained } from '../protocol/messages.js';
+import type { Finding } from '../protocol/reading.js';
 import type { Job } from './job.js';
 import { Run } from './run.js';
 import type { Context } from './context.js';
@@ -73,11 +74,14 @@ export const operations: Steps = {
   },
 
   async scan({ wasm }, job, id) {
-    const scanned = await job.owned(id, wasm.ScanHandle).next(job.handle);
-    if (!scanned) return undefined;
+    const scan = job.owned(id, wasm.ScanHandle);
+    const scanned = await scan.next(job.handle);
+    if (!scanned) return scan.findings() as Finding[];
     const [rows, values, kept] = scanned;
     return new Moved({ rows, values, kept }, [values.buffer]);
   },
+
+  inspect: (_, job, source) => job.source(source).inspect(job.handle),
 
   async list({ stores }, _, collection) {
     const entries = await stores.platform.catalog.list(collection);

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use crate::error::Result;
 use crate::model::{Ensemble, Model};
 use crate::pages::Dataset;
-use crate::table::{Column, ColumnType, Schema};
+use crate::setting::Setting;
+use crate::table::{Column, ColumnType, Dictionary, Profile, Schema};
 use crate::tree::{Condition, Split, Tree};
 use crate::{bail, error};
 
@@ -22,6 +23,8 @@ struct Match {
     data_column: u32,
     /// The model's code for each of the data's, or `None` where the two agree on all.
     model_codes: Option<Vec<Option<u32>>>,
+    /// The model's offset less the data's.
+    shift: f64,
 }
 
 impl Alignment {
@@ -29,7 +32,8 @@ impl Alignment {
         if let (Some(marker), None) = (model.missing, data.schema().missing) {
             bail!(
                 InvalidData,
-                "The model reads {marker} as missing, but the data set was built without missing: {marker}."
+                "The model reads {marker} as missing, but the data set was built without it in {}.",
+                Setting::Missing
             );
         }
         check_roles(model, data)?;
@@ -41,13 +45,13 @@ impl Alignment {
                 let kind = |column: &Column| if column.categories.is_empty() { "numbers" } else { "categories" };
                 bail!(
                     InvalidData,
-                    "Column \"{}\" holds {} in the model and {} in the data set. Set its type with the types option.",
+                    "Column \"{}\" holds {} in the model and {} in the data set. Set its type in {}.",
                     ours.name,
                     kind(ours),
-                    kind(theirs)
+                    kind(theirs), Setting::Types
                 );
             }
-            Ok(Match { data_column: place as u32, model_codes: model_codes(ours, theirs) })
+            Ok(Match { data_column: place as u32, model_codes: model_codes(ours, theirs), shift: ours.offset - theirs.offset })
         });
         Ok(Self { columns: columns.collect::<Result<_>>()? })
     }
@@ -58,7 +62,8 @@ impl Alignment {
         if places.len() < data.schema().columns.len() {
             bail!(
                 InvalidData,
-                "The data set has columns that the model lacks. Build it with features: model.features."
+                "The data set has columns that the model lacks. List the model's in {}.",
+                Setting::Features
             );
         }
         let mut added: Vec<Range<u32>> = Vec::new();
@@ -68,14 +73,24 @@ impl Alignment {
             if ours.is_empty && !theirs.is_empty {
                 *ours = Column { name: std::mem::take(&mut ours.name), ..theirs.clone() };
             }
+            ours.profile = ours.profile.zip(theirs.profile).map(|(ours_before, added)| {
+                let shift = |value: f32| (f64::from(value) + theirs.offset - ours.offset) as f32;
+                let Profile { least, most, .. } = if theirs.is_empty {
+                    ours_before
+                } else {
+                    Profile { least: shift(added.least), most: shift(added.most), ..added }
+                };
+                ours_before.joined(Profile { least, most, ..added })
+            });
             let known = ours.categories.len() as u32;
             if !theirs.is_empty
                 && (ours.kind == ColumnType::Category) != (theirs.kind == ColumnType::Category)
             {
                 bail!(
                     InvalidData,
-                    "Column \"{}\" must have the same type as in the model. Set it with the types option.",
-                    ours.name
+                    "Column \"{}\" must have the same type as in the model. Set it in {}.",
+                    ours.name,
+                    Setting::Types
                 );
             }
             if let Some(codes) = model_codes(ours, theirs).filter(|_| known > 0) {
@@ -100,14 +115,16 @@ impl Alignment {
 
     /// Whether the data set's rows are just what the model takes.
     pub fn is_identity(&self, data: &Dataset) -> bool {
-        let is_same =
-            |(at, column): (u32, &Match)| column.data_column == at && column.model_codes.is_none();
+        let is_same = |(at, column): (u32, &Match)| {
+            column.data_column == at && column.model_codes.is_none() && column.shift == 0.0
+        };
         self.columns.len() == data.schema().columns.len() && (0..).zip(&self.columns).all(is_same)
     }
 
     /// Spells out the whole mapping, for a cache key.
     pub(super) fn describe(&self, mut write: impl FnMut(&[u32])) {
-        for Match { data_column, model_codes } in &self.columns {
+        for Match { data_column, model_codes, shift } in &self.columns {
+            write(&bytemuck::cast::<_, [u32; 2]>(*shift));
             write(&[*data_column, model_codes.is_some().into()]);
             model_codes.iter().flatten().for_each(|code| write(&[code.unwrap_or(u32::MAX)]));
         }
@@ -117,7 +134,8 @@ impl Alignment {
     pub fn to_data(&self, tree: &Tree) -> Tree {
         let mut tree = tree.clone();
         for split in splits_mut(&mut tree) {
-            let Match { data_column, model_codes } = &self.columns[split.column as usize];
+            let Match { data_column, model_codes, shift } = &self.columns[split.column as usize];
+            shift_threshold(split, *shift);
             split.column = *data_column;
             if let (Condition::Categories(right), Some(model_codes)) =
                 (&mut split.condition, model_codes)
@@ -172,6 +190,7 @@ impl Alignment {
                 .or_else(|| self.columns.iter().position(is_ours));
             let column = column.expect("the model has every column of its training data");
             split.column = column as u32;
+            shift_threshold(split, -self.columns[column].shift);
             if let (Condition::Categories(right), Some(model_codes)) =
                 (&mut split.condition, &self.columns[column].model_codes)
             {
@@ -188,8 +207,8 @@ fn check_roles(model: &Schema, data: &Dataset) -> Result<()> {
     let targets = data.targets();
     let lacks_group = targets.groups.is_empty() && !targets.labels.is_empty();
     for (option, names, is_lacking) in [
-        ("baseMargin", &model.roles.base_margins, targets.base_margins.is_empty()),
-        ("group", &model.roles.group, lacks_group),
+        (Setting::BaseMargin, &model.roles.base_margins, targets.base_margins.is_empty()),
+        (Setting::Group, &model.roles.group, lacks_group),
     ] {
         if let Some(name) = names.first().filter(|_| is_lacking) {
             bail!(
@@ -199,6 +218,18 @@ fn check_roles(model: &Schema, data: &Dataset) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Moves a threshold between columns with different offsets. Values reach it as soon as they round
+/// to it, so the true boundary lies half a step below.
+fn shift_threshold(split: &mut Split, shift: f64) {
+    if let Condition::Below(threshold) = &mut split.condition
+        && shift != 0.0
+        && threshold.is_finite()
+    {
+        let boundary = f64::from(threshold.next_down()).midpoint((*threshold).into());
+        *threshold = (boundary + shift) as f32;
+    }
 }
 
 fn splits_mut(tree: &mut Tree) -> impl Iterator<Item = &mut Split> {
@@ -229,7 +260,6 @@ fn model_codes(model: &Column, data: &Column) -> Option<Vec<Option<u32>>> {
     if model.categories.starts_with(&data.categories) {
         return None;
     }
-    let by_name: FxHashMap<&str, u32> =
-        model.categories.iter().map(String::as_str).zip(0..).collect();
-    Some(data.categories.iter().map(|name| by_name.get(name.as_str()).copied()).collect())
+    let mut names = Dictionary::of(&model.categories);
+    Some(data.categories.iter().map(|name| names.code(name).or_else(|| names.find(name))).collect())
 }

@@ -31,6 +31,8 @@ pub struct Feature<'a> {
     kind: ColumnType,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     categories: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<f64>,
 }
 
 /// `FlatTree` in `js/api/model/trees.ts`. Nodes are a list, since a file decides their depth.
@@ -87,6 +89,7 @@ impl Model {
             name: &column.name,
             kind: column.kind,
             categories: &column.categories,
+            offset: Some(column.offset).filter(|&offset| offset != 0.0),
         });
         Description {
             features: features.collect(),

@@ -1,6 +1,7 @@
 //! A trained model: scoring it, explaining it, and its files.
 
 mod answer;
+mod check;
 mod class;
 mod describe;
 mod ensemble;
@@ -16,6 +17,7 @@ mod scorer;
 mod testing;
 mod walk;
 
+pub use check::Check;
 pub use ensemble::{Booster, Carried, Ensemble, Model, NodeVectors};
 #[cfg(feature = "train")]
 #[doc(hidden)]

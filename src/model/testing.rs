@@ -121,7 +121,7 @@ impl Dice {
             name: format!("{}{index}", self.pick(&NAMES)),
             kind,
             categories: categories.collect(),
-            is_empty: false,
+            ..Column::default()
         }
     }
 

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::binned::BinnedPage;
 use super::cache::PageCache;
@@ -20,13 +20,14 @@ use crate::error::{Error, Result};
 use crate::memory::MIB;
 use crate::pages::quantiles::TableSketch;
 use crate::runtime::{Job, Phase, Stage};
-use crate::table::{Matrix, RowSource, Schema, Targets, Values};
+use crate::table::{Finding, Matrix, RowSource, Schema, Targets, Values};
 use crate::{bail, error};
 
 /// Rows are handed to a scan in blocks of about this many values.
 const SCAN_VALUES: usize = 1 << 15;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DatasetOptions {
     /// From 2 to 65,535.
     pub max_bin: usize,
@@ -67,6 +68,10 @@ pub struct Dataset {
     pub(super) raw: Option<PageCache>,
     pub(super) binned: OnceCell<BinnedPages>,
     pub margins: RefCell<MarginCache>,
+    /// The ascending positions in the source of the rows that were left out for want of a label.
+    pub unlabelled_rows: Vec<u32>,
+    /// Of the reading that built it. They are not stored.
+    pub findings: Vec<Finding>,
 }
 
 impl Dataset {
@@ -113,9 +118,14 @@ impl Dataset {
             raw.flush(job).await?;
         }
         let (mut schema, mut warnings) = (feed.source().schema(), feed.source().warnings());
+        let (unlabelled_rows, findings) =
+            (feed.source().unlabelled_rows(), feed.source().findings());
 
         let mut binned = OnceCell::new();
         if let Some(sketch) = sketch {
+            for (column, profile) in schema.columns.iter_mut().zip(sketch.profiles()) {
+                column.profile = Some(profile);
+            }
             let layout = Layout::new(rows, sketch.finish(job, &schema).await?);
             present = layout.columns.iter().map(|column| column.present).collect();
             job.begin_phase(Phase::Binning, Some(rows as u64));
@@ -150,6 +160,8 @@ impl Dataset {
             raw: raw.filter(|_| keeps_raw),
             binned,
             margins: RefCell::default(),
+            unlabelled_rows,
+            findings,
         })
     }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::page::{HEADER_BYTES, checksum};
 use crate::memory::MIB;
 pub use crate::pages::quantiles::BYTE_CODES;
-use crate::pages::quantiles::{ColumnCuts, ColumnProfile};
+use crate::pages::quantiles::{ColumnBins, ColumnCuts};
 
 /// Rows are numbered within their page in 16 bits.
 pub const MAX_PAGE_ROWS: usize = 1 << 15;
@@ -73,7 +73,7 @@ pub struct Member {
 pub struct Layout {
     pub rows: usize,
     pub page_rows: usize,
-    pub columns: Vec<ColumnProfile>,
+    pub columns: Vec<ColumnBins>,
     /// The dense tiles, then the sparse ones.
     pub tiles: Vec<Tile>,
     /// The tile of each column, and which of its members the column is.
@@ -114,7 +114,7 @@ impl Tile {
 
 impl Layout {
     /// Stored pages rely on this arrangement: changing it needs a new page format version.
-    pub fn new(rows: usize, columns: Vec<ColumnProfile>) -> Self {
+    pub fn new(rows: usize, columns: Vec<ColumnBins>) -> Self {
         let kinds = [TileKind::Narrow, TileKind::Wide, TileKind::Sparse];
         let mut tiles: Vec<Tile> =
             kinds.into_iter().flat_map(|kind| tiles_of(kind, rows, &columns)).collect();
@@ -174,7 +174,7 @@ impl Layout {
 }
 
 /// How the column is stored, and how many codes it has there.
-fn kind_of(column: &ColumnProfile, rows: usize) -> (TileKind, usize) {
+fn kind_of(column: &ColumnBins, rows: usize) -> (TileKind, usize) {
     match column.cuts.bins() + usize::from(column.present < rows) {
         _ if column.present < rows.div_ceil(SPARSE_BELOW_ONE_IN) => {
             (TileKind::Sparse, column.cuts.bins())
@@ -185,7 +185,7 @@ fn kind_of(column: &ColumnProfile, rows: usize) -> (TileKind, usize) {
 }
 
 /// The columns of each lane of that kind, with their codes.
-fn lanes_of(kind: TileKind, rows: usize, columns: &[ColumnProfile]) -> Vec<Vec<(u32, usize)>> {
+fn lanes_of(kind: TileKind, rows: usize, columns: &[ColumnBins]) -> Vec<Vec<(u32, usize)>> {
     let kinds = (0..).zip(columns).map(|(column, profile)| (column, kind_of(profile, rows)));
     let mut waiting: VecDeque<_> =
         kinds.filter(|(_, of)| of.0 == kind).map(|(column, of)| (column, of.1)).collect();
@@ -208,7 +208,7 @@ fn lanes_of(kind: TileKind, rows: usize, columns: &[ColumnProfile]) -> Vec<Vec<(
     lanes
 }
 
-fn tiles_of(kind: TileKind, rows: usize, columns: &[ColumnProfile]) -> Vec<Tile> {
+fn tiles_of(kind: TileKind, rows: usize, columns: &[ColumnBins]) -> Vec<Tile> {
     let is_sparse = kind == TileKind::Sparse;
     let lanes = lanes_of(kind, rows, columns);
     // Even tiles, such as 7 + 7 + 7 + 7 and not 8 + 8 + 8 + 4, make even tasks.
@@ -243,7 +243,7 @@ fn tiles_of(kind: TileKind, rows: usize, columns: &[ColumnProfile]) -> Vec<Tile>
     tiles
 }
 
-fn fingerprint_of(columns: &[ColumnProfile]) -> u64 {
+fn fingerprint_of(columns: &[ColumnBins]) -> u64 {
     let mut words = Vec::new();
     for column in columns {
         words.extend_from_slice(&[column.present as u32, column.cuts.bins() as u32]);

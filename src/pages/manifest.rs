@@ -14,7 +14,7 @@ use super::source::BinnedPages;
 use super::storage::Storage;
 use super::store::PageStore;
 use crate::error::Result;
-use crate::pages::quantiles::{ColumnCuts, ColumnProfile};
+use crate::pages::quantiles::{ColumnBins, ColumnCuts};
 use crate::runtime::Job;
 use crate::table::{Schema, Targets};
 
@@ -78,15 +78,14 @@ impl Dataset {
             PageCache::restore(&storage, raw::fingerprint(schema.columns.len()), index)
         });
         let binned = manifest.binned.map(|(cuts, index)| {
-            let columns = cuts.into_iter().zip(&manifest.missing_counts).map(|(cuts, missing)| {
-                ColumnProfile {
+            let columns =
+                cuts.into_iter().zip(&manifest.missing_counts).map(|(cuts, missing)| ColumnBins {
                     cuts: match cuts {
                         StoredCuts::Numeric(bits) => ColumnCuts::Numeric(bytemuck::cast_vec(bits)),
                         StoredCuts::Categories(count) => ColumnCuts::Categories(count),
                     },
                     present: targets.rows - missing,
-                }
-            });
+                });
             let layout = Layout::new(targets.rows, columns.collect());
             let cache = PageCache::restore(&storage, layout.fingerprint, index);
             BinnedPages::new(Arc::new(layout), cache)
@@ -104,6 +103,8 @@ impl Dataset {
             raw,
             binned: binned.map_or_else(OnceCell::new, OnceCell::from),
             margins: RefCell::default(),
+            unlabelled_rows: Vec::new(),
+            findings: Vec::new(),
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::record::{self, Reader, Record};
-use super::schema::StoredSchema;
+use super::schema::{StoredReading, StoredSchema};
 use crate::error::Result;
 use crate::memory::{self, MIB};
 use crate::pages::store::{PageKey, PageStore};
@@ -21,6 +21,13 @@ const CHUNK_BYTES: usize = 4 * MIB;
 
 #[derive(Serialize, Deserialize)]
 struct StoredDataset {
+    first: Version1,
+    reading: StoredReading,
+    unlabelled_rows: Vec<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Version1 {
     schema: StoredSchema,
     manifest: Manifest,
     rows: usize,
@@ -32,7 +39,12 @@ struct StoredDataset {
 
 impl Record for StoredDataset {
     const NAME: &'static str = "data set";
-    const READERS: &'static [(u32, Reader<Self>)] = &[(1, record::decode)];
+    const READERS: &'static [(u32, Reader<Self>)] = &[(1, read_version_1), (2, record::decode)];
+}
+
+fn read_version_1(body: &[u8]) -> Option<StoredDataset> {
+    let (reading, unlabelled_rows) = Default::default();
+    Some(StoredDataset { first: record::decode(body)?, reading, unlabelled_rows })
 }
 
 /// Writes all of `data` to `store`, which it was built on, and returns the record that opens it.
@@ -50,13 +62,16 @@ pub async fn save_dataset(job: &Job, data: &Dataset, store: &dyn PageStore) -> R
             job.tick().await?;
         }
     }
-    Ok(record::write(&StoredDataset {
+    let first = Version1 {
         schema: data.schema().clone().into(),
         manifest,
         rows: *rows,
         target_lengths: vectors.map(<[f32]>::len),
         target_checksums,
-    }))
+    };
+    let (reading, unlabelled_rows) =
+        (StoredReading::of(data.schema()), data.unlabelled_rows.clone());
+    Ok(record::write(&StoredDataset { first, reading, unlabelled_rows }))
 }
 
 pub async fn open_dataset(
@@ -65,7 +80,7 @@ pub async fn open_dataset(
     store: Rc<dyn PageStore>,
     memory_limit: usize,
 ) -> Result<Dataset> {
-    let stored: StoredDataset = record::read(bytes)?;
+    let StoredDataset { first: stored, reading, unlabelled_rows } = record::read(bytes)?;
     let mut vectors = Vec::new();
     let mut checksums = stored.target_checksums.iter().enumerate();
     for length in stored.target_lengths {
@@ -82,7 +97,10 @@ pub async fn open_dataset(
         vectors.push(vector);
     }
     let targets = targets_of(stored.rows, vectors);
-    Ok(Dataset::restore(stored.manifest, stored.schema.into(), targets, store, memory_limit))
+    let schema = stored.schema.with(reading);
+    let mut data = Dataset::restore(stored.manifest, schema, targets, store, memory_limit);
+    data.unlabelled_rows = unlabelled_rows;
+    Ok(data)
 }
 
 fn targets_of(rows: usize, vectors: Vec<Vec<f32>>) -> Targets {

@@ -12,7 +12,7 @@ const DOMAIN: &str = "wasmboost.storage";
 
 /// Postcard does not describe itself, so any change to a stored type, or to the page format, needs
 /// a new version here, a reader for the old one, and a fixture.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Turns a body of some version into today's type.
 pub(super) type Reader<T> = fn(&[u8]) -> Option<T>;

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::{Column, ColumnType, LabelType, RoleNames, Schema};
+use crate::table::text::Convention;
+use crate::table::{Column, ColumnType, LabelType, Markers, Profile, RoleNames, Schema};
 
+/// All that format version 1 has. A checkpoint's fingerprint is of this part alone.
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredSchema {
     columns: Vec<(String, ColumnType, Vec<String>, bool)>,
@@ -11,12 +13,25 @@ pub(super) struct StoredSchema {
     label_names: Vec<String>,
     has_boolean_labels: bool,
     label_texts: Option<Vec<String>>,
-    roles: RoleNames,
+    /// The columns of the bounds, the base margins and the group.
+    roles: (Vec<String>, Vec<String>, Vec<String>),
     missing: Option<f32>,
 }
 
+/// What format version 2 adds.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct StoredReading {
+    /// Each column's convention, whether its years come first, its offset and its profile.
+    columns: Vec<(Option<Convention>, bool, f64, Option<Profile>)>,
+    weight: Vec<String>,
+    markers: Markers,
+    exact_labels: Vec<f64>,
+}
+
 impl From<Schema> for StoredSchema {
-    fn from(Schema { columns, named, label_names, label_type, roles, missing }: Schema) -> Self {
+    fn from(
+        Schema { columns, named, label_names, label_type, roles, missing, .. }: Schema,
+    ) -> Self {
         Self {
             columns: columns
                 .into_iter()
@@ -26,27 +41,45 @@ impl From<Schema> for StoredSchema {
             label_names,
             has_boolean_labels: label_type == LabelType::Boolean,
             label_texts: if let LabelType::Text(texts) = label_type { Some(texts) } else { None },
-            roles,
+            roles: (roles.bounds, roles.base_margins, roles.group),
             missing,
         }
     }
 }
 
-impl From<StoredSchema> for Schema {
-    fn from(stored: StoredSchema) -> Self {
-        let column =
-            |(name, kind, categories, is_empty)| Column { name, kind, categories, is_empty };
+impl StoredReading {
+    pub fn of(schema: &Schema) -> Self {
+        let column = |it: &Column| (it.convention, it.is_year_first, it.offset, it.profile);
         Self {
-            columns: stored.columns.into_iter().map(column).collect(),
-            named: stored.named,
-            label_names: stored.label_names,
-            label_type: match stored.label_texts {
+            columns: schema.columns.iter().map(column).collect(),
+            weight: schema.roles.weight.clone(),
+            markers: schema.markers.clone(),
+            exact_labels: schema.exact_labels.clone(),
+        }
+    }
+}
+
+impl StoredSchema {
+    pub fn with(self, reading: StoredReading) -> Schema {
+        let mut more = reading.columns.into_iter();
+        let column = |(name, kind, categories, is_empty)| {
+            let (convention, is_year_first, offset, profile) = more.next().unwrap_or_default();
+            Column { name, kind, categories, is_empty, convention, is_year_first, offset, profile }
+        };
+        let (bounds, base_margins, group) = self.roles;
+        Schema {
+            columns: self.columns.into_iter().map(column).collect(),
+            named: self.named,
+            label_names: self.label_names,
+            label_type: match self.label_texts {
                 Some(texts) => LabelType::Text(texts),
-                None if stored.has_boolean_labels => LabelType::Boolean,
+                None if self.has_boolean_labels => LabelType::Boolean,
                 None => LabelType::Number,
             },
-            roles: stored.roles,
-            missing: stored.missing,
+            roles: RoleNames { bounds, base_margins, group, weight: reading.weight },
+            missing: self.missing,
+            markers: reading.markers,
+            exact_labels: reading.exact_labels,
         }
     }
 }

@@ -1,14 +1,9 @@
 //! Consecutive rows of a table or file, with what an error needs in order to place a cell.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::Grid;
-use super::limits::MAX_COLUMNS;
+use super::{Grid, Header};
 use crate::error::{Error, Result};
-use crate::{bail, error};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
@@ -54,19 +49,45 @@ pub struct Stretch {
     pub first_row: u64,
 }
 
+impl Batch {
+    /// A copy of these rows alone.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        let select = |grid: &Option<Grid>| grid.as_ref().map(|it| it.select(rows)).transpose();
+        let RowValues { label, weight, group, base_margin } = &self.given;
+        let given = RowValues {
+            label: select(label)?,
+            weight: select(weight)?,
+            group: select(group)?,
+            base_margin: select(base_margin)?,
+        };
+        let (grid, sparse) = match &self.sparse {
+            None => (self.grid.select(rows)?, None),
+            Some(SparseIndex { starts, columns }) => {
+                let (mut entries, mut kept_starts) = (Vec::new(), vec![0]);
+                for &row in rows {
+                    entries.extend(starts[row] as usize..starts[row + 1] as usize);
+                    kept_starts.push(entries.len() as u32);
+                }
+                let columns = entries.iter().map(|&entry| columns[entry]).collect();
+                (self.grid.select(&entries)?, Some(SparseIndex { starts: kept_starts, columns }))
+            }
+        };
+        let (header, origin) = (self.header.clone(), self.origin.select(rows));
+        Ok(Self { header, rows: rows.len(), grid, sparse, given, origin })
+    }
+}
+
 impl Origin {
     /// "Line 12", "Row 11" or "Batch 2, row 3". Lines count from 1, and the others from 0.
     pub fn place(&self, row: usize) -> String {
         match self {
             Self::Lines(lines) => format!("Line {}", lines[row]),
-            Self::Tables(stretches) => {
-                let stretch = stretches.iter().rfind(|stretch| stretch.start <= row);
-                let row = stretch.map_or(0, |it| it.first_row + (row - it.start) as u64);
-                match stretch.and_then(|stretch| stretch.batch) {
-                    Some(batch) => format!("Batch {batch}, row {row}"),
-                    None => format!("Row {row}"),
+            Self::Tables(stretches) => match stretch_from(stretches, row) {
+                Stretch { batch: Some(batch), first_row, .. } => {
+                    format!("Batch {batch}, row {first_row}")
                 }
-            }
+                Stretch { first_row, .. } => format!("Row {first_row}"),
+            },
         }
     }
 
@@ -85,124 +106,30 @@ impl Origin {
     /// Puts the place of a cell in front of what is wrong with it.
     #[cold]
     pub fn locate(&self, row: usize, column: &str, fault: Error) -> Error {
-        Error::new(
-            fault.code,
-            format_args!("{}, column {}: {fault}", self.place(row), quote(column)),
-        )
-    }
-}
-
-/// The kind of table that a batch came from. Mirrors `Batch.form` in js/input/batch.ts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// Row objects. The header has the keys so far.
-    Records,
-    /// Row objects. The header has every key that will be read.
-    AllRecords,
-    Columns,
-    Matrix,
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Header {
-    pub form: Form,
-    pub columns: usize,
-    /// `None` where columns are known by position.
-    names: Option<Vec<String>>,
-    positions: FxHashMap<Box<str>, u32>,
-    /// By column, or empty.
-    pub hints: Vec<Option<Hint>>,
-}
-
-/// What a file's own schema or layout says of a column. Mirrors `Hint` in js/input/batch.ts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Hint {
-    /// Its values were declared as categories.
-    Category,
-    /// It names the rows, as pandas' index and R's row names do.
-    Index,
-}
-
-impl Header {
-    pub fn new(form: Form, columns: usize, names: Option<Vec<String>>) -> Result<Self> {
-        if columns > MAX_COLUMNS {
-            bail!(LimitExceeded, "The table has {columns} columns; the limit is {MAX_COLUMNS}.");
+        let place = self.place(row);
+        let message = format_args!("{place}, column {}: {fault}", quote(column));
+        let located = Error::new(fault.code, message).in_column(column);
+        match self {
+            Self::Lines(lines) => located.at_line(lines[row]),
+            Self::Tables(_) => located,
         }
-        let mut positions = FxHashMap::default();
-        for (position, name) in names.iter().flatten().enumerate() {
-            if positions.insert(name.as_str().into(), position as u32).is_some() {
-                bail!(InvalidData, "Two columns are named {}. Rename one.", quote(name));
+    }
+
+    fn select(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Lines(lines) => Self::Lines(rows.iter().map(|&row| lines[row]).collect()),
+            Self::Tables(stretches) => {
+                let own = |(start, &row)| Stretch { start, ..stretch_from(stretches, row) };
+                Self::Tables(rows.iter().enumerate().map(own).collect())
             }
         }
-        Ok(Self { form, columns, names, positions, hints: Vec::new() })
-    }
-
-    pub fn is_named(&self) -> bool {
-        self.names.is_some()
-    }
-
-    pub fn is_records(&self) -> bool {
-        matches!(self.form, Form::Records | Form::AllRecords)
-    }
-
-    pub fn name(&self, column: usize) -> Cow<'_, str> {
-        self.names.as_ref().map_or_else(|| format!("f{column}").into(), |it| (&it[column]).into())
-    }
-
-    pub fn find(&self, name: &str) -> Option<usize> {
-        if self.is_named() {
-            return self.positions.get(name).map(|&position| position as usize);
-        }
-        let position = name.strip_prefix('f')?.parse().ok()?;
-        (position < self.columns && self.name(position) == name).then_some(position)
-    }
-
-    /// The error for a column that `table` lacks. `role` completes "which is …".
-    #[cold]
-    pub fn lacks(&self, table: &str, name: &str, role: &str) -> Error {
-        error!(
-            InvalidData,
-            "{table} has no column {}, which is {role}. {}",
-            quote(name),
-            self.hint(name)
-        )
-    }
-
-    /// The column that `name` probably misspells.
-    pub fn nearest(&self, name: &str) -> Option<&String> {
-        self.names.iter().flatten().find(|other| is_near(name, other))
-    }
-
-    fn hint(&self, name: &str) -> String {
-        const LISTED: usize = 12;
-        let Some(names) = &self.names else {
-            let last = self.columns.saturating_sub(1);
-            return format!(
-                "Its columns have no names, so they are f0 to f{last}. Name them with the names \
-                 option of matrix() or the header option of csv()."
-            );
-        };
-        if let Some(near) = self.nearest(name) {
-            return format!("Did you mean {}?", quote(near));
-        }
-        let listed: Vec<String> = names.iter().take(LISTED).map(|name| quote(name)).collect();
-        let rest = if names.len() > LISTED { " and more" } else { "" };
-        format!("It has [{}]{rest}.", listed.join(", "))
     }
 }
 
-/// Whether two names differ only in case and punctuation, and in one short stretch.
-fn is_near(name: &str, other: &str) -> bool {
-    let fold = |text: &str| -> Vec<u8> {
-        let kept = text.bytes().filter(|byte| !b" _-.".contains(byte));
-        kept.map(|byte| byte.to_ascii_lowercase()).collect()
-    };
-    let (a, b) = (fold(name), fold(other));
-    let prefix = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
-    let tails = a[prefix..].iter().rev().zip(b[prefix..].iter().rev());
-    let shared = prefix + tails.take_while(|(a, b)| a == b).count();
-    a == b || (shared >= 3 && a.len().max(b.len()) - shared <= 2)
+/// The stretch that would start at this row.
+fn stretch_from(stretches: &[Stretch], row: usize) -> Stretch {
+    let around = stretches[stretches.partition_point(|it| it.start <= row) - 1];
+    Stretch { start: row, first_row: around.first_row + (row - around.start) as u64, ..around }
 }
 
 /// The user's text in a message: quoted, and cut if it is long.

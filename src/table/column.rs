@@ -1,13 +1,14 @@
 //! What a cell means in its column. Training and prediction both read cells here and nowhere else.
 
-use super::batch::quote;
+use super::convention::Choice;
 use super::dictionary::Dictionary;
 use super::limits::{MAX_CATEGORIES, MAX_CELL_BYTES};
-use super::text::trim;
-use super::text::{self, Convention, Readings, Votes};
-use super::{Cell, Column, ColumnType};
-use crate::error;
-use crate::error::{Error, Result};
+use super::mends::Mend;
+use super::text::{self, Convention, Readings, trim};
+use super::{Cell, Column, ColumnType, Profile, quote};
+use crate::bail;
+use crate::error::Result;
+use crate::setting::Setting;
 
 /// Text digits in a date column are milliseconds from here on (1973). Fewer could be anything.
 const LEAST_TEXT_TIMESTAMP: f64 = 1e11;
@@ -16,21 +17,26 @@ const LEAST_TEXT_TIMESTAMP: f64 = 1e11;
 pub struct ColumnReader {
     /// `None` until the first real value settles it.
     pub kind: Option<ColumnType>,
-    /// Nobody declared the type, so a value of another one is a sign that it is wrong.
+    /// Nobody declared the type, so a value of another one is a stray.
     pub is_guessed: bool,
-    /// How the column's text writes numbers, and dates, where that is known.
-    pub decimal: Option<Convention>,
-    pub date_order: Option<Convention>,
-    /// With no convention, whether `1.234` might be a thousand and more.
-    pub doubts_points: bool,
+    pub decimal: Choice,
+    pub date_order: Choice,
     pub dictionary: Dictionary,
     pub unseen: Unseen,
-    /// Rows with `NA` and the like were read as missing before the column turned out to be text.
-    pub had_missing_words: bool,
+    /// Tells the words that are missing here, although the column is categorical.
+    pub is_no_name: Option<fn(&str) -> bool>,
+    /// The file declared its categories, so the empty text is one of them.
+    pub names_blanks: bool,
+    pub is_year_first: bool,
+    /// A time counts as its milliseconds, although the column holds numbers.
+    pub takes_times: bool,
     /// Training saw no value here, so a cell that cannot be read changes nothing and is missing.
     pub was_empty: bool,
-    /// The number that stands for a missing value.
+    /// The number that stands for a missing value, as in XGBoost.
     pub missing: Option<f32>,
+    /// What else the user declared to be missing.
+    pub marker_words: Vec<String>,
+    pub marker_numbers: Vec<f64>,
 }
 
 /// What becomes of a category that is not in the dictionary.
@@ -43,230 +49,260 @@ pub enum Unseen {
     Code,
 }
 
-/// Why a cell has no value yet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+/// Why a cell cannot simply be read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Snag {
     /// The reader must change first: see [`ColumnReader::learn`].
     New,
-    WrongType,
+    /// Its value depends on a convention that is not settled.
     Ambiguous,
-    /// It is written by the other convention.
-    Inconsistent,
-    LeadingZero,
+    /// It has this value, of which the user should hear.
+    Mended(Mend, f64),
 }
 
-type Reading = std::result::Result<f64, Refusal>;
+type Outcome = std::result::Result<f64, Snag>;
+
+const UNREADABLE: Snag = Snag::Mended(Mend::Unreadable, f64::NAN);
 
 impl ColumnReader {
     /// Reads by a model's or data set's column.
-    pub fn of(column: &Column, missing: Option<f32>) -> Self {
+    pub fn of(column: &Column) -> Self {
+        let (decimal, date_order) = Self::choices_of(column);
         Self {
             kind: Some(column.kind),
+            decimal,
+            date_order,
             dictionary: Dictionary::of(&column.categories),
+            names_blanks: column.categories.iter().any(String::is_empty),
+            is_year_first: column.is_year_first,
             was_empty: column.is_empty,
-            missing,
             ..Self::default()
         }
     }
 
-    /// A feature's value; NaN if it is missing.
-    #[inline]
-    pub fn feature(&self, cell: Cell) -> std::result::Result<f32, Refusal> {
-        match (self.kind, cell) {
-            (Some(ColumnType::Number), Cell::Number(value)) => {
-                Ok(normal(value as f32, self.missing))
+    /// The decimal mark and the date order, still open, with training's to fall back on.
+    pub fn choices_of(column: &Column) -> (Choice, Choice) {
+        let (mut decimal, mut date_order) = (Choice::default(), Choice::default());
+        match (column.kind, column.convention, column.profile) {
+            (ColumnType::Date, order, _) => date_order.prior = order,
+            (_, None, Some(Profile { least, most, .. })) => {
+                decimal.prior = Some(Convention::American);
+                decimal.is_prior_weak =
+                    most >= 1000.0 && least.fract() == 0.0 && most.fract() == 0.0;
             }
-            _ if self.missing.is_some() && self.is_the_missing_number(cell) => Ok(f32::NAN),
-            _ => self.read(cell).map(|value| normal(value as f32, None)),
+            (_, mark, _) => decimal.prior = mark,
+        }
+        (decimal, date_order)
+    }
+
+    /// What a model must keep of the conventions. A decimal point goes without saying, so that
+    /// plain text and numbers give the same model.
+    pub fn convention(&self) -> Option<Convention> {
+        let first = |choice: &Choice| choice.prior.or(choice.chosen);
+        match self.kind? {
+            ColumnType::Number => first(&self.decimal).filter(|&it| it == Convention::European),
+            ColumnType::Date => first(&self.date_order),
+            _ => None,
         }
     }
 
-    /// Like [`Self::feature`], and takes in a first value or a new category.
-    pub fn learn_feature(&mut self, cell: Cell) -> Result<f32> {
-        match self.feature(cell) {
-            Ok(value) => Ok(value),
-            Err(_) => self.learn(cell).map(|value| normal(value as f32, None)),
+    pub fn add_marker(&mut self, marker: &str) {
+        match marker.parse::<f64>() {
+            Ok(number) if !number.is_nan() => self.marker_numbers.push(number),
+            _ => self.marker_words.push(trim(marker).into()),
+        }
+    }
+
+    /// Whether a number is its own value, but for [`Self::missing`].
+    #[inline]
+    pub fn takes_numbers(&self) -> bool {
+        self.kind == Some(ColumnType::Number) && self.marker_numbers.is_empty()
+    }
+
+    /// The cell as a number; NaN if it is missing. It changes nothing, so any thread may call it.
+    pub fn read(&self, cell: Cell) -> Outcome {
+        use ColumnType::{Boolean, Category, Date, Number, Time};
+        match (self.kind, cell) {
+            (_, Cell::Other) => Err(UNREADABLE),
+            (Some(Category), Cell::Text("")) if self.names_blanks => self.read_category(cell),
+            _ if cell.is_empty() || self.is_marked(cell) => Ok(f64::NAN),
+            (None, _) => Err(Snag::New),
+            (Some(Category), _) => self.read_category(cell),
+            (Some(kind), Cell::Text(text)) => self.read_text(kind, trim(text)),
+            (Some(Number), Cell::Number(value))
+            | (Some(Date), Cell::Date(value))
+            | (Some(Time), Cell::Time(value)) => Ok(value),
+            (Some(Boolean), Cell::Boolean(truth)) => Ok(truth.into()),
+            (Some(Boolean), Cell::Number(value)) if value == 0.0 || value == 1.0 => Ok(value),
+            _ if self.is_guessed => Err(UNREADABLE),
+            (Some(Number), Cell::Boolean(truth)) => Ok(truth.into()),
+            (Some(Number), Cell::Date(value) | Cell::Time(value))
+            | (Some(Date | Time), Cell::Number(value)) => Ok(value),
+            _ => Err(UNREADABLE),
         }
     }
 
     /// Like [`Self::read`], and takes in a first value or a new category.
-    pub fn learn(&mut self, cell: Cell) -> Result<f64> {
+    pub fn learn(&mut self, cell: Cell) -> Result<(f64, Option<Mend>)> {
         match (self.read(cell), self.kind) {
-            (Ok(value), _) => Ok(value),
-            _ if self.was_empty && self.unseen != Unseen::Added => Ok(f64::NAN),
-            (Err(Refusal::New), Some(_)) => self.add_category(&cell.spelling()),
-            (Err(Refusal::New), None) => {
+            (Ok(value), _) => Ok((value, None)),
+            _ if self.was_empty && self.unseen != Unseen::Added => Ok((f64::NAN, None)),
+            (Err(Snag::New), Some(_)) => self.learn_category(cell),
+            (Err(Snag::New), None) => {
                 self.kind = kind_of(cell).map(|(kind, _)| kind);
-                self.had_missing_words |= self.kind.is_none();
-                if self.kind.is_some() { self.learn(cell) } else { Ok(f64::NAN) }
+                if self.kind.is_some() {
+                    return self.learn(cell);
+                }
+                // Rows so far had this word as missing, so it must stay so if text follows.
+                self.is_no_name = Some(is_missing_text);
+                Ok((f64::NAN, None))
             }
-            (Err(refusal), _) => Err(self.explain(refusal, cell)),
+            (Err(Snag::Mended(mend, value)), _) => Ok((value, Some(mend))),
+            (Err(Snag::Ambiguous), kind) => {
+                let (doubt, setting) = match kind {
+                    Some(ColumnType::Date) => ("the day or the month first", Setting::DateOrder),
+                    _ => ("a decimal point or a decimal comma", Setting::Decimal),
+                };
+                bail!(
+                    InvalidData,
+                    "{} can be read with {doubt}, and nothing in the source settles it. Set \
+                     {setting}, or pass values that are not text.",
+                    quote(trim(&cell.spelling()))
+                )
+            }
         }
     }
 
-    /// The cell as a number; NaN if it is missing.
-    pub fn read(&self, cell: Cell) -> Reading {
-        use ColumnType::{Boolean, Category, Date, Number};
-
-        match (self.kind, cell) {
-            (_, Cell::Other) => Err(Refusal::WrongType),
-            _ if cell.is_empty() => Ok(f64::NAN),
-            (None, _) => Err(Refusal::New),
-            (Some(Category), _) => self.read_category(cell),
-            (Some(kind), Cell::Text(text)) => self.read_text(kind, trim(text)),
-            (Some(Number), Cell::Number(value)) | (Some(Date), Cell::Date(value)) => Ok(value),
-            (Some(Boolean), Cell::Boolean(truth)) => Ok(truth.into()),
-            (Some(Boolean), Cell::Number(value)) if value == 0.0 || value == 1.0 => Ok(value),
-            _ if self.is_guessed => Err(Refusal::WrongType),
-            (Some(Number), Cell::Boolean(truth)) => Ok(truth.into()),
-            (Some(Number), Cell::Date(value)) | (Some(Date), Cell::Number(value)) => Ok(value),
-            _ => Err(Refusal::WrongType),
-        }
-    }
-
-    /// Counts what a cell says about the column's convention.
-    pub fn vote(&self, cell: Cell, votes: &mut Votes) {
-        match (self.kind, cell) {
-            (Some(ColumnType::Number), Cell::Text(text)) => {
-                votes.count(text::read_number(trim(text)))
+    /// Whether the user declared the cell to be missing.
+    #[inline]
+    pub fn is_marked(&self, cell: Cell) -> bool {
+        let has_numbers = self.missing.is_some() || !self.marker_numbers.is_empty();
+        let number = match cell {
+            Cell::Text(text) if self.is_marker_word(text) => return true,
+            Cell::Text(text) if has_numbers => {
+                let readings = text::read_number(trim(text));
+                readings.by(self.decimal.chosen).or(readings.american)
             }
-            (Some(ColumnType::Date), Cell::Text(text)) => votes.count(text::read_date(trim(text))),
-            _ => {}
-        }
-    }
-
-    fn read_text(&self, kind: ColumnType, text: &str) -> Reading {
-        let reading = match kind {
-            ColumnType::Boolean => {
-                text::read_boolean(text).map(f64::from).ok_or(Refusal::WrongType)
-            }
-            ColumnType::Date => self.read_date(text),
-            _ => self.read_number(text),
+            Cell::Number(value) => Some(value),
+            _ => None,
         };
-        reading.or_else(|why| if text::is_missing_word(text) { Ok(f64::NAN) } else { Err(why) })
-    }
-
-    fn read_number(&self, text: &str) -> Reading {
-        if self.is_guessed && text::has_leading_zero(text) {
-            return Err(Refusal::LeadingZero);
-        }
-        let readings = text::read_number(text);
-        match (choose(readings, self.decimal), readings.american) {
-            (Err(Refusal::Ambiguous), Some(value)) if !self.doubts_points && text.contains('.') => {
-                Ok(value)
-            }
-            (Err(Refusal::WrongType), _) if !self.is_guessed => {
-                text::read_true_or_false(text).map(f64::from).ok_or(Refusal::WrongType)
-            }
-            (reading, _) => reading,
-        }
-    }
-
-    fn read_date(&self, text: &str) -> Reading {
-        choose(text::read_date(text), self.date_order).or_else(|why| {
-            let number = text.parse::<f64>().ok();
-            number
-                .filter(|ms: &f64| !self.is_guessed && ms.abs() >= LEAST_TEXT_TIMESTAMP)
-                .ok_or(why)
+        // A marker is also found once a Float32Array has rounded it.
+        let is =
+            |number: f64, &marker: &f64| number == marker || number == f64::from(marker as f32);
+        number.is_some_and(|number| {
+            Some(number as f32) == self.missing
+                || self.marker_numbers.iter().any(|it| is(number, it))
         })
     }
 
-    fn read_category(&self, cell: Cell) -> Reading {
-        let spelling = cell.spelling();
-        if let Some(code) = self.dictionary.code(&spelling) {
-            return Ok(code.into());
-        }
-        match (self.unseen, cell) {
-            (Unseen::Added, _)
-                if !(self.had_missing_words && text::is_missing_word(trim(&spelling))) =>
-            {
-                Err(Refusal::New)
-            }
-            (Unseen::Code, Cell::Number(code)) => Ok(code),
-            (Unseen::Code, _) if self.dictionary.names().is_empty() => {
-                self.read_text(ColumnType::Number, trim(&spelling))
-            }
-            _ => Ok(f64::NAN),
-        }
+    fn is_marker_word(&self, text: &str) -> bool {
+        self.marker_words.iter().any(|word| word.eq_ignore_ascii_case(trim(text)))
     }
 
-    fn is_the_missing_number(&self, cell: Cell) -> bool {
-        let number = match cell {
-            Cell::Number(value) => Some(value),
-            Cell::Text(text) => self.read_number(trim(text)).ok(),
-            _ => None,
+    fn read_text(&self, kind: ColumnType, text: &str) -> Outcome {
+        let read = match kind {
+            ColumnType::Boolean => text::read_boolean(text).map(|truth| Ok(truth.into())),
+            ColumnType::Date => self.read_date(text),
+            ColumnType::Time => {
+                text::read_known_time(text).or_else(|| self.milliseconds(text, 0.0)).map(Ok)
+            }
+            _ => self.read_number(text),
         };
-        number.is_some_and(|number| Some(number as f32) == self.missing)
+        read.unwrap_or_else(|| match text {
+            _ if text::is_spreadsheet_error(text) => {
+                Err(Snag::Mended(Mend::SpreadsheetError, f64::NAN))
+            }
+            _ if text::is_missing_word(text) => Ok(f64::NAN),
+            _ => Err(UNREADABLE),
+        })
     }
 
-    fn add_category(&mut self, name: &str) -> Result<f64> {
+    fn read_number(&self, text: &str) -> Option<Outcome> {
+        let mend = |mend| move |value| Err(Snag::Mended(mend, value));
+        if let Some(number) = self.decimal.read(text::read_number(text)) {
+            let is_code = self.is_guessed && text::has_leading_zero(text);
+            return Some(if is_code { number.and_then(mend(Mend::LeadingZero)) } else { number });
+        }
+        if let Some(bound) = self.decimal.read(text::read_bound(text)) {
+            return Some(bound.and_then(mend(Mend::Bound)));
+        }
+        if self.takes_times
+            && let Some(time) = text::read_time(text)
+        {
+            return Some(Ok(time));
+        }
+        // A lone letter could stand for anything.
+        let is_truth = !self.is_guessed && text.len() > 1;
+        text::read_boolean(text).filter(|_| is_truth).map(|truth| Ok(truth.into()))
+    }
+
+    pub fn date_readings(&self, text: &str) -> Readings {
+        match self.is_year_first.then(|| text::read_year_first_date(text)).flatten() {
+            None => text::read_known_date(text),
+            date => Readings { american: date, european: date },
+        }
+    }
+
+    fn read_date(&self, text: &str) -> Option<Outcome> {
+        let date = self.date_order.read(self.date_readings(text));
+        date.or_else(|| self.milliseconds(text, LEAST_TEXT_TIMESTAMP).map(Ok))
+    }
+
+    fn milliseconds(&self, text: &str, least: f64) -> Option<f64> {
+        text.parse().ok().filter(|value: &f64| !self.is_guessed && value.abs() >= least)
+    }
+
+    fn read_category(&self, cell: Cell) -> Outcome {
+        let spelling = cell.spelling();
+        match (self.dictionary.code(&spelling), self.unseen, cell) {
+            (_, Unseen::Code, Cell::Number(code)) => Ok(code),
+            (Some(code), ..) => Ok(code.into()),
+            _ if self.is_no_name.is_some_and(|is_no_name| is_no_name(trim(&spelling))) => {
+                Ok(f64::NAN)
+            }
+            _ => Err(Snag::New),
+        }
+    }
+
+    fn learn_category(&mut self, cell: Cell) -> Result<(f64, Option<Mend>)> {
+        let name = cell.spelling();
+        if self.unseen == Unseen::Code && self.dictionary.names().is_empty() {
+            if let Ok(code) = self.read_text(ColumnType::Number, trim(&name)) {
+                return Ok((code, None));
+            }
+            bail!(
+                InvalidData,
+                "{} is not a code, and the model has no names for this column's categories. Give \
+                 them in {}.",
+                quote(trim(&name)),
+                Setting::LoadCategories
+            );
+        }
+        if let Some(code) = self.dictionary.find(&name) {
+            return Ok((code.into(), None));
+        }
+        if self.unseen != Unseen::Added {
+            let is_unknown = !is_missing_text(trim(&name));
+            return Ok((f64::NAN, is_unknown.then_some(Mend::UnknownCategory)));
+        }
         if name.len() > MAX_CELL_BYTES {
-            return Err(error!(
-                LimitExceeded,
-                "a category's name may have {MAX_CELL_BYTES} bytes at most."
-            ));
+            bail!(LimitExceeded, "a category's name may have {MAX_CELL_BYTES} bytes at most.");
         }
         if self.dictionary.names().len() >= MAX_CATEGORIES {
-            return Err(error!(
+            bail!(
                 LimitExceeded,
                 "a column may have {MAX_CATEGORIES} categories at most. If it holds ids or free \
-                 text, list it in the ignore option."
-            ));
+                 text, list it in {}.",
+                Setting::Ignore
+            );
         }
-        Ok(self.dictionary.add(name).into())
-    }
-
-    fn explain(&self, refusal: Refusal, cell: Cell) -> Error {
-        use ColumnType::{Boolean, Category, Date};
-        const AS_TEXT: &str = "give the column the type 'category' in the types option";
-
-        let value = quote(trim(&cell.spelling()));
-        let (doubt, fix) = match self.kind {
-            Some(Date) => {
-                ("the day or the month first", "dateOrder option of csv(), or pass Date objects")
-            }
-            _ => ("a decimal point or a decimal comma", "decimal option of csv(), or pass numbers"),
-        };
-        let message = match (refusal, self.kind) {
-            _ if cell == Cell::Other => "the value is an object, not a number, text, boolean or \
-                date. Convert it, or list the column in the ignore option."
-                .into(),
-            (Refusal::Ambiguous, _) => format!("{value} can be read with {doubt}. Set the {fix}."),
-            (Refusal::Inconsistent, _) => {
-                format!("{value} disagrees with the rest on {doubt}. Correct it, or set the {fix}.")
-            }
-            (Refusal::LeadingZero, _) => format!(
-                "{value} has a leading zero, as codes do, but the rows before it hold numbers. \
-                 Choose 'category' or 'number' for the column in the types option."
-            ),
-            (_, Some(Category)) => format!(
-                "{value} is not a code, and the model has no names for this column's categories. \
-                 Give them in the categories option of Model.load."
-            ),
-            (_, kind) => {
-                let kind = match kind {
-                    Some(Boolean) => "true or false",
-                    Some(Date) => "a date",
-                    _ => "a number",
-                };
-                match self.is_guessed {
-                    true => {
-                        format!("{value} is not {kind}, unlike the rest. Correct it, or {AS_TEXT}.")
-                    }
-                    false => format!("{value} is not {kind}."),
-                }
-            }
-        };
-        error!(InvalidData, "{message}")
+        Ok((self.dictionary.add(&name).into(), None))
     }
 }
 
-fn choose(readings: Readings, convention: Option<Convention>) -> Reading {
-    readings.by(convention).ok_or(match convention {
-        _ if !readings.exist() => Refusal::WrongType,
-        Some(_) => Refusal::Inconsistent,
-        None => Refusal::Ambiguous,
-    })
+/// Whether text stands for "no value" among numbers or dates.
+pub fn is_missing_text(text: &str) -> bool {
+    text::is_missing_word(text) || text::is_spreadsheet_error(text)
 }
 
 /// The type that a cell suggests, and how it reads as that. `None` for any spelling of "missing".
@@ -278,6 +314,7 @@ pub fn kind_of(cell: Cell) -> Option<(ColumnType, Readings)> {
         Cell::Number(_) => return plain(ColumnType::Number),
         Cell::Boolean(_) => return plain(ColumnType::Boolean),
         Cell::Date(_) => return plain(ColumnType::Date),
+        Cell::Time(_) => return plain(ColumnType::Time),
         Cell::Text(text) => trim(text),
     };
     let number = text::read_number(text);
@@ -286,7 +323,8 @@ pub fn kind_of(cell: Cell) -> Option<(ColumnType, Readings)> {
     }
     match text::read_date(text) {
         date if date.exist() => Some((ColumnType::Date, date)),
-        _ if text::is_missing_word(text) => None,
+        _ if is_missing_text(text) => None,
+        _ if text::read_time(text).is_some() => plain(ColumnType::Time),
         _ if text::read_true_or_false(text).is_some() => plain(ColumnType::Boolean),
         _ => plain(ColumnType::Category),
     }
@@ -296,19 +334,4 @@ pub fn kind_of(cell: Cell) -> Option<(ColumnType, Readings)> {
 #[inline]
 pub fn normal(value: f32, missing: Option<f32>) -> f32 {
     if value.is_nan() | (value == missing.unwrap_or(f32::NAN)) { f32::NAN } else { value + 0.0 }
-}
-
-/// Gives each column the conventions that its own votes or the table's call for.
-pub fn settle_conventions<'a>(columns: impl Iterator<Item = (&'a mut ColumnReader, Votes)>) {
-    let is_date = |reader: &ColumnReader| usize::from(reader.kind == Some(ColumnType::Date));
-    let columns: Vec<_> = columns.collect();
-    let mut table = [Votes::default(); 2];
-    for (reader, votes) in &columns {
-        table[is_date(reader)].add(*votes);
-    }
-    for (reader, votes) in columns {
-        let mut own = [Votes::default(); 2];
-        own[is_date(reader)] = votes;
-        (reader.decimal, reader.date_order) = (own[0].winner(table[0]), own[1].winner(table[1]));
-    }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 use super::text::trim;
+use crate::error::Result;
+use crate::memory;
 
 /// One cell. A NaN number is missing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +15,8 @@ pub enum Cell<'a> {
     Boolean(bool),
     /// UTC milliseconds.
     Date(f64),
+    /// Milliseconds of a duration, or since midnight.
+    Time(f64),
     Text(&'a str),
     /// An object, array or function.
     Other,
@@ -22,7 +26,7 @@ impl<'a> Cell<'a> {
     pub fn is_empty(self) -> bool {
         match self {
             Self::Absent => true,
-            Self::Number(value) | Self::Date(value) => value.is_nan(),
+            Self::Number(value) | Self::Date(value) | Self::Time(value) => value.is_nan(),
             Self::Text(text) => trim(text).is_empty(),
             Self::Boolean(_) | Self::Other => false,
         }
@@ -33,7 +37,9 @@ impl<'a> Cell<'a> {
         match self {
             Self::Text(text) => text.into(),
             Self::Boolean(truth) => if truth { "true" } else { "false" }.into(),
-            Self::Number(value) | Self::Date(value) => spell_number(value).into(),
+            Self::Number(value) | Self::Date(value) | Self::Time(value) => {
+                spell_number(value).into()
+            }
             Self::Absent | Self::Other => "".into(),
         }
     }
@@ -54,6 +60,7 @@ pub mod tag {
     pub const BOOLEAN: u8 = 2;
     pub const DATE: u8 = 3;
     pub const TEXT: u8 = 4;
+    pub const TIME: u8 = 6;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,6 +110,7 @@ impl Grid {
             Some(tag::ABSENT) => Cell::Absent,
             Some(tag::BOOLEAN) => Cell::Boolean(value != 0.0),
             Some(tag::DATE) => Cell::Date(value),
+            Some(tag::TIME) => Cell::Time(value),
             Some(_) => Cell::Other,
         }
     }
@@ -112,6 +120,27 @@ impl Grid {
     pub fn number(&self, row: usize, column: usize) -> Option<f64> {
         let index = row * self.row_step + column * self.column_step;
         self.tags.get(index).is_none_or(|&tag| tag == tag::NUMBER).then(|| self.values.get(index))
+    }
+
+    /// A copy of these rows alone.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        let mut values = memory::with_capacity(memory::cells(rows.len(), self.columns)?)?;
+        let mut tags = Vec::new();
+        for row in rows {
+            for index in (0..self.columns).map(|at| row * self.row_step + at * self.column_step) {
+                values.push(self.values.get(index));
+                tags.extend(self.tags.get(index));
+            }
+        }
+        let numbers = Self::of_numbers(rows.len(), self.columns, Numbers::Double(values));
+        Ok(Self { tags, texts: self.texts.clone(), ..numbers })
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.rows * self.columns * size_of::<f64>()
+            + self.texts.buffer.len()
+            + size_of_val(&self.texts.spans[..])
     }
 
     pub fn column(&self, column: usize) -> impl Iterator<Item = Cell<'_>> + Clone {

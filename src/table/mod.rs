@@ -1,38 +1,50 @@
-//! From the caller's tables to typed columns.
+//! What the cells of a table or file mean. Inspecting a source gives a [`Reading`].
 
 mod batch;
 mod column;
+mod convention;
 #[cfg(feature = "train")]
 pub mod csv;
 mod dictionary;
-mod features;
 mod grid;
+mod header;
+#[cfg(feature = "train")]
+mod inspection;
 pub mod limits;
-#[cfg(feature = "train")]
+mod mends;
 mod options;
-#[cfg(feature = "train")]
-mod read;
+mod reader;
+mod reading;
 mod rows;
+#[cfg(feature = "train")]
+mod sample;
 mod schema;
 #[cfg(feature = "train")]
 mod source;
 #[cfg(feature = "train")]
+mod source_reader;
 mod targets;
+#[cfg(all(test, feature = "train"))]
+mod tests;
 pub mod text;
 
-use batch::quote;
-pub use batch::{Batch, Form, Header, Hint, Origin, RowValues, SparseIndex, Stretch};
+pub(crate) use batch::quote;
+pub use batch::{Batch, Origin, RowValues, SparseIndex, Stretch};
+pub use column::normal;
 #[cfg(feature = "train")]
 pub use csv::CsvOptions;
-pub use features::TableEncoder;
+pub use dictionary::Dictionary;
 pub use grid::{Cell, Grid, Numbers, Texts, tag};
+pub use header::{Form, Header, Hint};
 #[cfg(feature = "train")]
+pub use inspection::{ColumnReport, Inspection, OwnedCell, as_read, inspect};
 pub use options::{ReadOptions, ReadPurpose};
+pub use reader::{Part, Reader, Step};
+pub use reading::{Finding, Reading, Role, TypedRows};
+pub use rows::{Matrix, Rows, Values};
+pub use schema::{Class, Column, ColumnType, LabelType, Markers, Profile, RoleNames, Schema};
 #[cfg(feature = "train")]
-pub use read::{Message, Messages, SourceReader};
-pub use rows::{Matrix, Values};
-pub use schema::{Class, Column, ColumnType, LabelType, RoleNames, Schema};
+pub use source::RowSource;
 #[cfg(feature = "train")]
-pub use source::{RowSource, Rows};
-#[cfg(feature = "train")]
+pub use source_reader::{Message, Messages, SourceReader};
 pub use targets::Targets;

@@ -1,11 +1,14 @@
-//! What the caller said about a source. js/input/options.ts has checked each value's type.
+//! What the caller said about a source. The binding has checked each value's type.
 
-use super::csv::CsvOptions;
-use super::{ColumnType, quote};
+use serde::Deserialize;
+
+use super::{ColumnType, Markers, Role, quote};
 use crate::bail;
 use crate::error::Result;
+use crate::setting::Setting;
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "train", derive(Deserialize), serde(rename_all = "camelCase", default))]
 pub struct ReadOptions {
     pub purpose: ReadPurpose,
     pub labels: Vec<String>,
@@ -16,14 +19,18 @@ pub struct ReadOptions {
     pub group: Option<String>,
     pub features: Option<Vec<String>>,
     pub ignore: Vec<String>,
-    /// Columns to hand back as they are, beside the features.
+    /// Columns to hand back as they were written.
     pub keep: Vec<String>,
+    pub keeps_all: bool,
     pub missing: Option<f64>,
+    pub markers: Markers,
     pub types: Vec<(String, ColumnType)>,
-    pub csv: CsvOptions,
+    /// Refuses what would otherwise be mended with a warning.
+    pub strict: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum ReadPurpose {
     #[default]
     Learn,
@@ -31,42 +38,53 @@ pub enum ReadPurpose {
     Continue,
     /// Of the targets, only base margins are read.
     Predict,
-    /// There are no features, and every column is kept.
+    /// Features alone, of which any may be absent or unreadable.
+    Check,
+    /// As for learning, and the other columns are typed too.
+    Inspect,
+    /// There are no features, and every column is typed.
     Preview,
 }
 
 impl ReadPurpose {
-    pub fn learns(self) -> bool {
-        matches!(self, Self::Learn | Self::Continue)
+    pub fn reads_labels(self) -> bool {
+        matches!(self, Self::Learn | Self::Continue | Self::Inspect)
     }
 }
 
 impl ReadOptions {
-    /// The columns that hold targets, each with the option that names it.
-    pub fn target_columns(&self) -> impl Iterator<Item = (&String, &'static str)> {
-        let roles = [
-            (&self.labels[..], "label"),
-            (self.label_lower.as_slice(), "labelLower"),
-            (self.label_upper.as_slice(), "labelUpper"),
-            (self.weight.as_slice(), "weight"),
-            (&self.base_margins[..], "baseMargin"),
-            (self.group.as_slice(), "group"),
-        ];
-        roles.into_iter().flat_map(|(names, role)| names.iter().map(move |name| (name, role)))
+    /// The columns that are named for a role.
+    pub fn named(&self, role: Role) -> &[String] {
+        match role {
+            Role::Feature => self.features.as_deref().unwrap_or_default(),
+            Role::Label => &self.labels,
+            Role::LabelLower => self.label_lower.as_slice(),
+            Role::LabelUpper => self.label_upper.as_slice(),
+            Role::Weight => self.weight.as_slice(),
+            Role::BaseMargin => &self.base_margins,
+            Role::Group => self.group.as_slice(),
+            Role::Unused => &self.ignore,
+        }
+    }
+
+    pub fn declared_type(&self, name: &str) -> Option<ColumnType> {
+        self.types.iter().find(|(column, _)| column == name).map(|&(_, kind)| kind)
     }
 
     pub fn check(&self) -> Result<()> {
+        use Setting::{Features, LabelLower, LabelUpper};
         if self.label_lower.is_some() != self.label_upper.is_some() {
-            bail!(InvalidOption, "labelLower and labelUpper must be given together.");
+            bail!(InvalidOption, "{LabelLower} and {LabelUpper} must be given together.");
         }
         let mut features = rustc_hash::FxHashSet::default();
-        if let Some(name) = self.features.iter().flatten().find(|name| !features.insert(*name)) {
-            bail!(InvalidOption, "features lists {} twice.", quote(name));
+        if let Some(name) = self.named(Role::Feature).iter().find(|name| !features.insert(*name)) {
+            bail!(InvalidOption, "{Features} lists {} twice.", quote(name));
         }
-        let labels = self.target_columns().filter(|(_, role)| role.starts_with("label"));
-        let mut barred = labels.chain(self.ignore.iter().map(|name| (name, "ignore")));
-        if let Some((name, option)) = barred.find(|(name, _)| features.contains(name)) {
-            bail!(InvalidOption, "{} is in both features and {option}. Choose one.", quote(name));
+        for role in [Role::Label, Role::LabelLower, Role::LabelUpper, Role::Unused] {
+            if let Some(name) = self.named(role).iter().find(|name| features.contains(name)) {
+                let (name, setting) = (quote(name), role.setting());
+                bail!(InvalidOption, "{name} is in both {Features} and {setting}. Choose one.");
+            }
         }
         Ok(())
     }

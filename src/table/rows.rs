@@ -1,5 +1,16 @@
 //! Feature values as the learner and the predictor see them.
 
+use std::ops::Range;
+
+use super::Targets;
+
+/// Consecutive encoded rows: at least one, and a few MiB at most.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rows {
+    pub features: Matrix,
+    pub targets: Targets,
+}
+
 /// Rows of f32 values. NaN is missing, and a category is its code.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
@@ -17,10 +28,39 @@ pub enum Values {
     Sparse { starts: Vec<u32>, columns: Vec<u32>, values: Vec<f32> },
 }
 
+impl Rows {
+    /// Those of some of the rows, if the source has any.
+    pub fn base_margins(&self, rows: Range<usize>) -> Option<&[f32]> {
+        let width = self.targets.base_margins.len() / self.features.rows;
+        (width > 0).then(|| &self.targets.base_margins[rows.start * width..rows.end * width])
+    }
+}
+
+impl Default for Matrix {
+    fn default() -> Self {
+        Self::dense(0, 0, Vec::new())
+    }
+}
+
 impl Matrix {
     pub fn dense(rows: usize, columns: usize, values: Vec<f32>) -> Self {
         debug_assert_eq!(values.len(), rows * columns);
         Self { rows, columns, values: Values::Dense(values) }
+    }
+
+    /// Changes a value. An absent entry of sparse rows stays absent.
+    pub fn set(&mut self, row: usize, column: usize, value: f32) {
+        match &mut self.values {
+            Values::Dense(values) => values[row * self.columns + column] = value,
+            Values::Sparse { starts, columns, values } => {
+                let start = starts[row] as usize;
+                if let Ok(entry) =
+                    columns[start..starts[row + 1] as usize].binary_search(&(column as u32))
+                {
+                    values[start + entry] = value;
+                }
+            }
+        }
     }
 
     pub fn get(&self, row: usize, column: usize) -> f32 {

@@ -1,6 +1,10 @@
 //! What the columns and labels of a data set or model mean.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
+
+use super::text::Convention;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
@@ -14,11 +18,18 @@ pub struct Schema {
     pub roles: RoleNames,
     /// A number that stands for a missing value in the features.
     pub missing: Option<f32>,
+    pub markers: Markers,
+    /// The whole numbers among the labels that f32 rounds, so that classes come back as written.
+    pub exact_labels: Vec<f64>,
 }
 
-#[cfg(feature = "train")]
 impl Schema {
+    pub fn has_offsets(&self) -> bool {
+        self.columns.iter().any(|column| column.offset != 0.0)
+    }
+
     /// One warning for them all, since a sparse matrix may have thousands.
+    #[cfg(feature = "train")]
     pub fn empty_columns_warning(&self) -> Option<String> {
         let mut empty = self.columns.iter().filter(|column| column.is_empty);
         let first = super::quote(&empty.next()?.name);
@@ -39,16 +50,75 @@ pub struct Column {
     pub categories: Vec<String>,
     /// It had no value at all, so no tree splits on it and its type binds nobody.
     pub is_empty: bool,
+    /// How training's text wrote it, where that is not plain: a decimal comma, or a date's order.
+    pub convention: Option<Convention>,
+    /// Its dates such as `23-11-28` start with the year.
+    pub is_year_first: bool,
+    /// What `prepare` takes off each value before it is rounded to f32.
+    pub offset: f64,
+    /// Absent in another library's model, and in format version 1.
+    pub profile: Option<Profile>,
+}
+
+impl Column {
+    /// Its name in a model file. With an offset that is another, so that XGBoost refuses raw rows.
+    pub fn prepared_name(&self) -> Cow<'_, str> {
+        match self.offset {
+            0.0 => self.name.as_str().into(),
+            offset => {
+                format!("{} {} {}", self.name, if offset > 0.0 { '-' } else { '+' }, offset.abs())
+                    .into()
+            }
+        }
+    }
+}
+
+/// What training saw in a column, by which later rows are checked.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// The share of rows without a value.
+    pub missing: f32,
+    /// As the trees see them, and finite.
+    pub least: f32,
+    pub most: f32,
+}
+
+impl Profile {
+    /// Of a model that has learned from both.
+    pub fn joined(self, other: Self) -> Self {
+        Self {
+            missing: self.missing.max(other.missing),
+            least: self.least.min(other.least),
+            most: self.most.max(other.most),
+        }
+    }
+}
+
+/// Words and numbers that the user declared to mean "missing".
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Markers {
+    pub everywhere: Vec<String>,
+    #[serde(rename = "byColumn")]
+    pub by_column: Vec<(String, Vec<String>)>,
+}
+
+impl Markers {
+    pub fn is_empty(&self) -> bool {
+        self.everywhere.is_empty() && self.by_column.is_empty()
+    }
 }
 
 /// The columns that held the other targets; none for a role that came as values, or not at all.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RoleNames {
     /// The lower bound's and the upper bound's.
     pub bounds: Vec<String>,
     pub base_margins: Vec<String>,
     /// One at most.
     pub group: Vec<String>,
+    /// One at most.
+    pub weight: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,16 +129,18 @@ pub enum ColumnType {
     Category,
     Boolean,
     Date,
+    /// A time of day or a duration, in milliseconds.
+    Time,
 }
 
 impl ColumnType {
     /// As users and model files spell it.
     pub fn name(self) -> &'static str {
-        ["number", "category", "boolean", "date"][self as usize]
+        ["number", "category", "boolean", "date", "time"][self as usize]
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let all = [Self::Number, Self::Category, Self::Boolean, Self::Date];
+        let all = [Self::Number, Self::Category, Self::Boolean, Self::Date, Self::Time];
         all.into_iter().find(|kind| kind.name() == name)
     }
 }

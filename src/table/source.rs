@@ -2,16 +2,9 @@
 
 use async_trait::async_trait;
 
-use super::{Matrix, Schema, Targets};
+use super::{Finding, Rows, Schema};
 use crate::error::Result;
 use crate::runtime::Job;
-
-/// Consecutive encoded rows: at least one, and a few MiB at most.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Rows {
-    pub features: Matrix,
-    pub targets: Targets,
-}
 
 /// Encoded rows in pieces. Every piece has the same columns, layout and kinds of target, and the
 /// values do not depend on where the pieces are cut.
@@ -29,4 +22,14 @@ pub trait RowSource {
 
     /// What the user should know about how the rows were read.
     fn warnings(&self) -> Vec<String>;
+
+    /// The warnings in the form that scoring passes on.
+    fn findings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// The ascending positions in the source of the rows that were left out for want of a label.
+    fn unlabelled_rows(&self) -> Vec<u32> {
+        Vec::new()
+    }
 }

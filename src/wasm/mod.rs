@@ -17,6 +17,8 @@ mod onnx;
 mod setting_names;
 #[cfg(feature = "train")]
 pub mod stores;
+#[cfg(not(feature = "train"))]
+mod table;
 pub mod values;
 
 #[cfg(feature = "train")]

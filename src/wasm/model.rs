@@ -3,23 +3,24 @@
 use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
 
-use super::input::TableReader;
+use super::table::OpenTable;
 use super::values::{options_from, to_js};
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Format, Importance, Model, Output, Scorer, choose_grid, with_column};
-use crate::table::{Column, Matrix, Schema};
+use crate::table::Rows;
 
 /// Enough for a page that predicts, classifies and explains in turn.
 const KEPT_SCORERS: usize = 4;
 
-/// Scoring takes three steps: `select` an output, `read` a batch, then `score` ranges of it.
+/// Scoring takes three steps: `select` an output, take hold of rows, then `score` ranges of them.
 #[wasm_bindgen]
 pub struct LoadedModel {
-    model: Model,
+    pub(super) model: Model,
     warnings: Vec<String>,
-    reader: TableReader,
-    batch: Matrix,
+    /// Kept from the last table, since building its dictionaries costs more than reading a row.
+    pub(super) spare_table: Option<OpenTable>,
+    pub(super) rows: Rows,
     /// With the output and rounds that each was made for. The selected one is last.
     scorers: Vec<((Output, Option<usize>), Scorer)>,
 }
@@ -29,8 +30,7 @@ impl LoadedModel {
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8], options: JsValue) -> Result<Self> {
         let (model, warnings) = Model::load_with(bytes, &options_from(options)?)?;
-        let reader = TableReader::new(&model.schema)?;
-        Ok(Self { model, warnings, reader, batch: no_rows(), scorers: Vec::new() })
+        Ok(Self { model, warnings, spare_table: None, rows: Rows::default(), scorers: Vec::new() })
     }
 
     pub fn describe(&self) -> JsValue {
@@ -40,6 +40,12 @@ impl LoadedModel {
     /// What loading found worth telling the user.
     pub fn warnings(&self) -> JsValue {
         to_js(&self.warnings)
+    }
+
+    /// The features' names in the model's file.
+    #[wasm_bindgen(js_name = preparedNames)]
+    pub fn prepared_names(&self) -> Vec<String> {
+        self.model.schema.columns.iter().map(|column| column.prepared_name().into()).collect()
     }
 
     pub fn tree(&self, index: usize) -> JsValue {
@@ -80,55 +86,28 @@ impl LoadedModel {
         Ok(width)
     }
 
-    pub fn read(&mut self, batch: &JsValue) -> Result<()> {
-        self.release();
-        self.batch = self.reader.read(batch)?;
-        Ok(())
-    }
-
-    /// The values in a batch of the columns that were the base margins in training, row-major.
-    pub fn margins(&self, batch: &JsValue) -> Result<Vec<f32>> {
-        let mut schema = Schema { named: true, ..Schema::default() };
-        for name in &self.model.schema.roles.base_margins {
-            schema.columns.push(Column { name: name.clone(), ..Column::default() });
-        }
-        let (rows, width) = (TableReader::new(&schema)?.read(batch)?, schema.columns.len());
-        Ok((0..rows.rows * width).map(|cell| rows.get(cell / width, cell % width)).collect())
-    }
-
-    /// Frees the batch.
-    pub fn release(&mut self) {
-        self.batch = no_rows();
-    }
-
-    /// One column of the batch.
+    /// One column of the rows that are held.
     pub fn column(&self, column: usize) -> Vec<f32> {
-        (0..self.batch.rows).map(|row| self.batch.get(row, column)).collect()
+        (0..self.rows.features.rows).map(|row| self.rows.features.get(row, column)).collect()
     }
 
-    /// Gives every row of the batch the same value in one column.
+    /// Gives all rows that are held the same value in one column.
     pub fn fill(&mut self, column: usize, value: f32) -> Result<()> {
-        self.batch = with_column(&self.batch, column, value)?;
+        self.rows.features = with_column(&self.rows.features, column, value)?;
         Ok(())
     }
 
     /// Scores the rows from `start` up to `end` into `out`, from its element `offset` on.
-    pub fn score(
-        &self,
-        start: usize,
-        end: usize,
-        base_margin: Option<Vec<f32>>,
-        out: &Float32Array,
-        offset: u32,
-    ) -> Result<()> {
+    pub fn score(&self, start: usize, end: usize, out: &Float32Array, offset: u32) -> Result<()> {
         let (_, scorer) = &self.scorers[self.scorers.len() - 1];
         let mut values = memory::filled(0.0, memory::cells(end - start, scorer.width())?)?;
-        scorer.score(&self.batch, start..end, base_margin.as_deref(), &mut values)?;
+        scorer.score(
+            &self.rows.features,
+            start..end,
+            self.rows.base_margins(start..end),
+            &mut values,
+        )?;
         out.subarray(offset, offset + values.len() as u32).copy_from(&values);
         Ok(())
     }
-}
-
-fn no_rows() -> Matrix {
-    Matrix::dense(0, 0, Vec::new())
 }

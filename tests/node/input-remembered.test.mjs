@@ -49,7 +49,10 @@ describe('roles', () => {
       await refuses(() => model.predict(table), /"o", which was the baseMargin/);
       await refuses(() => predict(model, table), /"o", which was the baseMargin/);
     }
-    await refuses(() => model.predict([rows[0], { x: 1 }]), /baseMargin of row 1/);
+    await refuses(
+      () => model.predict([rows[0], { x: 1 }]),
+      /^Row 1, column "o": the baseMargin is missing/,
+    );
   });
 
   test('a survival model remembers its bounds', async () => {

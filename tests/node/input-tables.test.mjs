@@ -1,15 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import {
-  csv,
-  Dataset,
-  evaluate,
-  matrix,
-  Model,
-  predict,
-  predictBatches,
-  sparseMatrix,
-} from 'wasmboost';
+import { csv, Dataset, evaluate, matrix, Model, predict, sparseMatrix } from 'wasmboost';
 import {
   assertPredicts,
   assertSameModel,
@@ -139,19 +130,6 @@ describe('forms of input', () => {
       () => fit(inBatches(rows, 3_000)),
       /^Batch 3, row 2000 has a key "rare".*features/,
     );
-  });
-
-  test('kept columns come back beside predictions', async () => {
-    const model = await fit({ x: [1, 2], y: [3, 4] });
-    const source = csv('id,x,big\n007,1,9007199254740993\n008,2,5\n');
-    const batches = [];
-    for await (const batch of predictBatches(model, source, { keep: ['id', 'big', 'x'] }))
-      batches.push(batch);
-    assert.deepEqual(batches[0].kept, {
-      id: ['007', '008'],
-      big: ['9007199254740993', 5],
-      x: [1, 2],
-    });
   });
 });
 
@@ -285,26 +263,6 @@ describe('values', () => {
     assertPredicts(await fit({ x, y: [1, 2, 3, 4, 9, 9] }), { x }, [1, 2, 3, 4, 9, 9]);
   });
 
-  test('a column that f32 blurs gets a warning', async () => {
-    const t = range(60, (row) => 1.7e12 + 1000 * row);
-    const ids = range(60, (row) => 16_777_216 + (row % 2));
-    for (const column of [
-      t,
-      t.map((ms) => new Date(ms)),
-      BigInt64Array.from(t, BigInt),
-      ids,
-      t.map((_, row) => row * 1e-49),
-    ]) {
-      const model = await fit({
-        t: column,
-        fine: t.map((_, row) => row / 7),
-        y: t.map((_, row) => row),
-      });
-      assert.equal(model.warnings.filter((text) => /32-bit/.test(text)).length, 1);
-      assert.match(model.warnings.join(), /"t" loses.*subtract an offset/);
-    }
-  });
-
   test('an empty column keeps its place, and its first value gives its type', async () => {
     const first = {
       none: range(11_000, () => null),
@@ -377,13 +335,6 @@ describe('labels', () => {
     );
     assert.equal((await predict(model, { x: [1, 0], y: [null, 'c'] })).length, 2);
   });
-
-  test('near twins get a warning', async () => {
-    const warnings = async (y) => (await fit({ x: [1, 2, 3], y })).warnings.join();
-    assert.match(await warnings(['yes', 'Yes', 'no']), /"yes" and "Yes" differ only.*two classes/);
-    assert.match(await warnings(['yes', 'yes ', 'no']), /"yes" and "yes " differ only.*one class/);
-    assert.match(await warnings([16_777_216, 16_777_217, 1]), /16777216 and 16777217 become one/);
-  });
 });
 
 describe('faults', () => {
@@ -397,10 +348,15 @@ describe('faults', () => {
     [
       () => [good, good, { x: [1, 2], y: [1, null] }].values(),
       /^Batch 2, row 1, column "y".*missing/,
+      { strict: true },
     ],
     [() => ({ x: [1, 2], y: [1, Infinity] }), /^Row 1, column "y".*finite/],
-    [() => ({ x: [1, 2, 'oops'], y: [1, 2, 3] }), /^Row 2, column "x": "oops" is not a number/],
-    [() => [{ x: [1], z: 1, y: 1 }], /^Row 0, column "x".*object/],
+    [
+      () => ({ x: [1, 2, 'oops'], y: [1, 2, 3] }),
+      /^Row 2, column "x": "oops" is not a number/,
+      { strict: true },
+    ],
+    [() => [{ x: [1], z: 1, y: 1 }], /"x" cannot be a feature.*objects/, { features: ['x'] }],
     [() => ({ x: [1, 2], y: [1] }), /1 values in column "y" but 2/],
     [() => [{ x: 1, y: 1 }, null], /^Row 1 must be a row object/],
     [() => [[1, 2], [1]], /^Row 1 has 1 values/, { label: [1, 2] }],

@@ -54,7 +54,7 @@ pub fn table(rows: usize, columns: usize, seed: u64) -> Table {
         name: format!("x{at}"),
         kind: if categories(at) > 0 { ColumnType::Category } else { ColumnType::Number },
         categories: (0..categories(at)).map(|code| format!("c{code}")).collect(),
-        is_empty: false,
+        ..Column::default()
     };
     Table {
         schema: Schema {

@@ -15,7 +15,7 @@ export function partialDependence(
   table: Table,
   options: PartialDependenceOptions & { feature: string },
 ): PartialDependence {
-  const { feature, grid: wanted = DEFAULT_GRID, rounds } = options;
+  const { feature, grid: wanted = DEFAULT_GRID } = options;
   const column = core.names.indexOf(feature);
   const described = features[column];
   if (!described) {
@@ -24,23 +24,22 @@ export function partialDependence(
   }
   const isChosen = typeof wanted === 'number';
   const rows = isChosen ? table : wanted.map((value) => ({ [feature]: value }));
-  const values = new Scoring(core, rows).column(column);
+  const [values = new Float32Array()] = new Scoring(core, rows).columns([column], true);
   const grid = isChosen
     ? core.native.use((loaded) => loaded.grid(column, values.sort(), wanted))
     : values;
   const output = options.output === 'margin' ? 'margin' : averagedOutput;
-  const scoring = new Scoring(core, table);
-  scoring.readMargins();
+  const scoring = new Scoring(core, table, options);
   return {
     values: isChosen ? [...grid].map((value) => toCell(value, described)) : [...wanted],
-    mean: meanOutputs(scoring, { column, grid, output, width: core.outputs, rounds }),
+    mean: meanOutputs(scoring, { column, grid, output, width: core.outputs }),
   };
 }
 
 /** A value as the trees see it, in the user's terms. */
 function toCell(value: number, feature: Feature): Cell {
   if (feature.type === 'boolean' && (value === 0 || value === 1)) return value === 1;
-  return feature.categories?.[value] ?? value;
+  return feature.categories?.[value] ?? value + (feature.offset ?? 0);
 }
 
 interface Sweep {
@@ -49,19 +48,18 @@ interface Sweep {
   output: Output;
   /** Values that `output` gives for a row. */
   width: number;
-  rounds?: number;
 }
 
 /** For each value of the grid, the mean output of the rows when all have it in the column. */
 function meanOutputs(scoring: Scoring, sweep: Sweep): Float32Array {
-  const { column, grid, output, width, rounds } = sweep;
+  const { column, grid, output, width } = sweep;
   if (scoring.rows === 0) throw invalidData('Partial dependence needs at least one row.');
   const sums = new Float64Array(grid.length * width);
-  scoring.forEachBatch((batch) => {
+  scoring.forEach((batch) => {
     const values = new Float32Array(batch.rows * width);
     grid.forEach((value, point) => {
       batch.loaded.fill(column, value);
-      scoring.score(batch, output, rounds, values, 0);
+      scoring.score(batch, output, values, 0);
       values.forEach((each, at) => {
         const cell = point * width + (at % width);
         sums[cell] = (sums[cell] ?? 0) + each;

@@ -7,7 +7,7 @@ type RowExplanation = Omit<Explanation, 'contributions'> & { shares: number[] };
 
 export function explainRow(core: Core, row: object, options: ExplainRowOptions): Explanation {
   const question = { class: options.class, output: options.output };
-  const all = new Scoring(core, [row]).all('contributions', options.rounds);
+  const all = new Scoring(core, [row], options).all('contributions');
   const { shares, ...summary } = core.native.use(
     (loaded) => loaded.explainRow(all, question) as RowExplanation,
   );

@@ -1,6 +1,7 @@
 import { WasmboostError } from '../../common/errors.js';
 import type { Table } from '../../input/tables.js';
 import { anInteger, check, checkOptions } from '../../common/options.js';
+import type { Finding } from '../../protocol/reading.js';
 import { partialDependence } from './dependence.js';
 import { deepFreeze, type Description } from './description.js';
 import { explainRow } from './explanation.js';
@@ -27,6 +28,7 @@ import type {
   RoundsOptions,
   SaveOptions,
 } from './types.js';
+import type { WarningOptions } from './warnings.js';
 
 /** What training knows beyond the file. */
 interface TrainingRecord {
@@ -87,7 +89,9 @@ export class Model {
     this.treeCount = description.treeCount;
     this.history = record.history ?? {};
     this.warnings = [...(record.warnings ?? [])];
-    this.#core = { native, names: features.map(({ name }) => name), marginNames, outputs };
+    const names = features.map(({ name }) => name);
+    const needs = [...new Set([...names, ...marginNames])];
+    this.#core = { owner: this, native, names, needs, outputs };
   }
 
   /**
@@ -118,14 +122,14 @@ export class Model {
    */
   predict(table: Table, options?: ModelPredictOptions): Float32Array {
     checkOptions(options, rules.predictRules);
-    return new Scoring(this.#core, table).all(options?.output ?? 'value', options?.rounds);
+    return new Scoring(this.#core, table, options).all(options?.output ?? 'value');
   }
 
   /** The most likely label of each row; of two, the one that the {@link threshold} gives. */
   classify(table: Table, options?: ClassifyOptions): Label[] {
     checkOptions(options, rules.classifyRules);
     const output = { class: options?.threshold };
-    const indices = new Scoring(this.#core, table).all(output, options?.rounds);
+    const indices = new Scoring(this.#core, table, options).all(output);
     return Array.from(indices, (index) => this.classes[index] as Label);
   }
 
@@ -140,8 +144,8 @@ export class Model {
   probabilities(table: Table, options?: RoundsOptions): Record<string, Float32Array> {
     checkOptions(options, rules.roundsRules);
     const names = this.#description.probabilityNames;
-    const scoring = new Scoring(this.#core, table);
-    const scores = scoring.all('classProbabilities', options?.rounds);
+    const scoring = new Scoring(this.#core, table, options);
+    const scores = scoring.all('classProbabilities');
     const column = (at: number) =>
       new Float32Array(scoring.rows).map((_, row) => scores[row * names.length + at] ?? 0);
     return Object.fromEntries(names.map((name, at) => [String(name), column(at)]));
@@ -153,7 +157,7 @@ export class Model {
    */
   explain(table: Table, options?: RoundsOptions): Float32Array {
     checkOptions(options, rules.roundsRules);
-    return new Scoring(this.#core, table).all('contributions', options?.rounds);
+    return new Scoring(this.#core, table, options).all('contributions');
   }
 
   /** The SHAP values of one row, an object or an array, by name and largest first. */
@@ -168,7 +172,26 @@ export class Model {
    */
   interactions(table: Table, options?: RoundsOptions): Float32Array {
     checkOptions(options, rules.roundsRules);
-    return new Scoring(this.#core, table).all('interactions', options?.rounds);
+    return new Scoring(this.#core, table, options).all('interactions');
+  }
+
+  /**
+   * How a table differs from the rows of training, for each column that does: unknown categories,
+   * unreadable cells, absent features, new gaps and values out of range.
+   */
+  check(table: Table): Finding[] {
+    return new Scoring(this.#core, table).check();
+  }
+
+  /**
+   * The columns that the trees see, under their names in the saved file, for XGBoost and ONNX.
+   * A category is its code, and `NaN` is missing.
+   */
+  prepare(table: Table, options?: WarningOptions): Record<string, Float32Array> {
+    checkOptions(options, rules.warningRules);
+    const names = this.#core.native.use((loaded) => loaded.preparedNames());
+    const columns = new Scoring(this.#core, table, options).columns([...names.keys()]);
+    return Object.fromEntries(columns.map((column, at) => [names[at] as string, column]));
   }
 
   /** XGBoost's `get_score` for every feature, in their order; 0 for one that no tree splits on. */

@@ -9,3 +9,5 @@ export type {
   TreeNode,
 } from './trees.js';
 export type * from './types.js';
+export type { WarningOptions } from './warnings.js';
+export type { Finding } from '../../protocol/reading.js';

@@ -1,6 +1,7 @@
 // What the options of `Model` accept.
 
 import {
+  aFunction,
   aString,
   anInteger,
   anything,
@@ -21,13 +22,15 @@ import type {
   RoundsOptions,
   SaveOptions,
 } from './types.js';
+import type { WarningOptions } from './warnings.js';
 
 const MAX_GRID = 10_000;
 
 const isLabel = (value: unknown) =>
   typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 const aLabel = rule('a string, a number or a boolean', isLabel);
-const rounds = anInteger(0);
+export const warningRules: Rules<WarningOptions> = { onWarning: aFunction };
+export const roundsRules: Rules<RoundsOptions> = { ...warningRules, rounds: anInteger(0) };
 
 export const loadRules: Rules<LoadOptions> = {
   features: arrayOf(aString),
@@ -48,11 +51,9 @@ export const loadRules: Rules<LoadOptions> = {
   wasm: anything,
 };
 
-export const roundsRules: Rules<RoundsOptions> = { rounds };
-
 export const predictRules: Rules<ModelPredictOptions> = {
   output: oneOf('value', 'margin', 'leaf'),
-  rounds,
+  ...roundsRules,
 };
 
 export const aThreshold = rule(
@@ -60,18 +61,18 @@ export const aThreshold = rule(
   (value) => typeof value === 'number' && value >= 0 && value <= 1,
 );
 
-export const classifyRules: Rules<ClassifyOptions> = { threshold: aThreshold, rounds };
+export const classifyRules: Rules<ClassifyOptions> = { threshold: aThreshold, ...roundsRules };
 
 export const explainRowRules: Rules<ExplainRowOptions> = {
   class: aLabel,
   output: anInteger(0),
-  rounds,
+  ...roundsRules,
 };
 
 export const dependenceRules: Rules<PartialDependenceOptions> = {
   grid: either(anInteger(1, MAX_GRID), arrayOf(anything)),
   output: oneOf('value', 'margin'),
-  rounds,
+  ...roundsRules,
 };
 
 export const saveRules: Rules<SaveOptions> = { format: oneOf('ubj', 'json') };

@@ -5,10 +5,10 @@ import type { LoadedModel } from '#wasm/predict';
 import { WasmboostError } from '../../common/errors.js';
 import { packTable } from '../../input/pack.js';
 import type { PackedTable } from '../../input/pack.js';
-import { invalidData } from '../../input/tables.js';
 import type { Table } from '../../input/tables.js';
-import { show } from '../../common/options.js';
+import type { Finding } from '../../protocol/reading.js';
 import type { NativeModel } from './native.js';
+import { type WarningOptions, warnOnce } from './warnings.js';
 
 /** 1 MiB of results. */
 const SLICE_VALUES = 1 << 18;
@@ -25,7 +25,7 @@ export type Output =
   | 'interactions';
 
 /** Rows of a table that wasm holds. */
-interface HeldBatch {
+interface HeldRows {
   loaded: LoadedModel;
   /** The table's row at which they begin. */
   first: number;
@@ -34,10 +34,12 @@ interface HeldBatch {
 
 /** What scoring needs of a model. */
 export interface Core {
+  /** The `Model` itself, whose warnings are given once. */
+  owner: object;
   native: NativeModel;
   names: readonly string[];
-  /** The columns that were the base margins in training. */
-  marginNames: readonly string[];
+  /** Its features, and the columns that were the base margins in training. */
+  needs: readonly string[];
   outputs: number;
 }
 
@@ -48,99 +50,68 @@ export class Scoring {
 
   constructor(
     private readonly model: Core,
-    private readonly table: Table,
+    table: Table,
+    private readonly options: WarningOptions & { rounds?: number } = {},
   ) {
-    this.#table = packTable(table, model.names);
-    const { rows, baseMargin } = this.#table;
-    if (baseMargin && baseMargin.length !== rows * model.outputs) {
-      throw invalidData(`baseMargin needs ${model.outputs} values for each of ${rows} rows.`);
-    }
-    this.rows = rows;
+    this.#table = packTable(table, model.needs);
+    this.rows = this.#table.rows;
   }
 
   /** The output for every row. */
-  all(output: Output, rounds?: number): Float32Array {
-    const width = this.model.native.use((loaded) => loaded.select(output, rounds));
+  all(output: Output): Float32Array {
+    const width = this.model.native.use((loaded) => loaded.select(output, this.options.rounds));
     const values = allocate(this.rows * width);
-    this.readMargins();
-    this.forEachBatch((batch) => this.score(batch, output, rounds, values, batch.first * width));
+    this.forEach((held) => this.score(held, output, values, held.first * width));
     return values;
   }
 
-  /** Takes the base margins from the columns that held them in training, unless a matrix gave them. */
-  readMargins(): void {
-    const { native, marginNames, outputs } = this.model;
-    if (marginNames.length === 0 || this.#table.baseMargin || this.rows === 0) return;
-    const packed = packTable(this.table, marginNames);
-    const absent = marginNames.find((name) => !packed.has(name));
-    if (absent !== undefined) {
-      throw invalidData(
-        `The table has no column ${show(absent)}, which was the baseMargin in training. ` +
-          'Add it, or pass a matrix with a baseMargin.',
-      );
-    }
-    const margins = allocate(this.rows * outputs);
-    let offset = 0;
-    for (const batch of packed.batches) {
-      margins.set(
-        native.use((loaded) => loaded.margins(batch)),
-        offset,
-      );
-      offset += batch.rows * outputs;
-    }
-    this.#table.baseMargin = margins;
+  /** Some features of every row, as the trees see them. With `isLenient`, others may be absent. */
+  columns(indices: readonly number[], isLenient = false): Float32Array[] {
+    const columns = indices.map(() => allocate(this.rows));
+    const copy = ({ loaded, first }: HeldRows) =>
+      indices.forEach((index, at) => columns[at]?.set(loaded.column(index), first));
+    if (isLenient) this.#read(true, copy);
+    else this.forEach(copy);
+    return columns;
   }
 
-  /** One feature of every row, as the trees see it. */
-  column(index: number): Float32Array {
-    const values = allocate(this.rows);
-    this.forEachBatch(({ loaded, first }) => values.set(loaded.column(index), first));
-    return values;
+  /** How the rows differ from those of training. */
+  check(): Finding[] {
+    return this.#read(true, () => {});
   }
 
-  /** Calls `visit` for each batch, while wasm holds it. */
-  forEachBatch(visit: (batch: HeldBatch) => void): void {
-    let first = 0;
-    for (const batch of this.#table.batches) {
-      this.model.native.use((loaded) => {
-        try {
-          loaded.read(batch);
-          visit({ loaded, first, rows: batch.rows });
-        } finally {
-          loaded.release();
-        }
-      });
-      first += batch.rows;
-    }
+  /** Calls `visit` for each run of rows, while wasm holds it. */
+  forEach(visit: (held: HeldRows) => void): void {
+    warnOnce(this.model.owner, this.#read(false, visit), this.options);
   }
 
-  /** Writes the batch's output to `out`, from `offset` on. */
-  score(
-    { loaded, first, rows }: HeldBatch,
-    output: Output,
-    rounds: number | undefined,
-    out: Float32Array,
-    offset: number,
-  ): void {
-    const width = loaded.select(output, rounds);
+  /** Writes the output of the rows to `out`, from `offset` on. */
+  score({ loaded, rows }: HeldRows, output: Output, out: Float32Array, offset: number): void {
+    const width = loaded.select(output, this.options.rounds);
     const step = Math.ceil(SLICE_VALUES / Math.max(width, this.model.outputs));
     for (let start = 0; start < rows; start += step) {
-      const end = Math.min(rows, start + step);
-      const baseMargin = this.#baseMargin(first + start, first + end);
-      loaded.score(start, end, baseMargin, out, offset + start * width);
+      loaded.score(start, Math.min(rows, start + step), out, offset + start * width);
     }
   }
 
-  #baseMargin(start: number, end: number): Float32Array | undefined {
-    const { baseMargin } = this.#table;
-    if (!baseMargin) return undefined;
-    const { outputs } = this.model;
-    return new Float32Array((end - start) * outputs).map((_, index) => {
-      const margin = baseMargin[start * outputs + index];
-      if (typeof margin === 'number' && Number.isFinite(Math.fround(margin))) return margin;
-      const row = start + Math.floor(index / outputs);
-      throw invalidData(`The baseMargin of row ${row} is not a finite number.`);
-    });
+  #read(isChecked: boolean, visit: (held: HeldRows) => void): Finding[] {
+    const { native } = this.model;
+    const table = native.use((loaded) => loaded.openTable(isChecked));
+    let first = 0;
+    let findings: Finding[] | undefined;
+    const take = (batch?: object) =>
+      native.use((loaded) => {
+        loaded.read(table, batch);
+        for (let rows; (rows = loaded.nextRows(table)); first += rows)
+          visit({ loaded, first, rows });
+      });
+    try {
+      for (const batch of this.#table.batches) take(batch);
+      take();
+    } finally {
+      findings = native.use((loaded) => loaded.closeTable(table) as Finding[] | undefined);
+    }
+    return findings ?? [];
   }
 }
 

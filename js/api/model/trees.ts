@@ -34,7 +34,7 @@ export interface SplitBase extends NodeBase {
 export interface ThresholdSplit extends SplitBase {
   /** Tells this from the other nodes. */
   kind: 'threshold';
-  /** A value goes left if it is below this, once both are rounded by `Math.fround`. */
+  /** A value goes left if it is below this, once both have lost any `offset` and are rounded by `Math.fround`. */
   threshold: number;
 }
 
@@ -114,5 +114,5 @@ function describeTest(condition: number | number[], missingLeft: boolean, featur
     return { kind: 'categories', categories } as const;
   }
   if (condition === -Infinity && missingLeft) return { kind: 'missing' } as const;
-  return { kind: 'threshold', threshold: condition } as const;
+  return { kind: 'threshold', threshold: condition + (feature.offset ?? 0) } as const;
 }

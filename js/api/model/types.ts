@@ -1,3 +1,5 @@
+import type { ColumnType } from '../../protocol/reading.js';
+import type { WarningOptions } from './warnings.js';
 import type { Cell } from '../../input/tables.js';
 import type { WasmInput } from '../../common/assets.js';
 
@@ -9,9 +11,11 @@ export interface Feature {
   /** `f0`, `f1`, … if the model was trained without names. */
   readonly name: string;
   /** How its values are read. */
-  readonly type: 'number' | 'category' | 'boolean' | 'date';
+  readonly type: ColumnType;
   /** A category column's names, by code. Without them, its values are the codes themselves. */
   readonly categories?: readonly string[];
+  /** What is taken off each value, where 32-bit floats would otherwise merge them. */
+  readonly offset?: number;
 }
 
 /** Each metric after each round: `history.validation.auc[0]` is that of the first. */
@@ -43,7 +47,7 @@ export interface LoadOptions {
 }
 
 /** Options of the methods that score rows. */
-export interface RoundsOptions {
+export interface RoundsOptions extends WarningOptions {
   /** Use only this many of the first rounds; 0 gives the intercept alone. */
   rounds?: number;
 }

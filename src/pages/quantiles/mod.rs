@@ -6,4 +6,4 @@ mod summary;
 mod table;
 
 pub use cuts::{BYTE_CODES, ColumnCuts};
-pub use table::{ColumnProfile, TableSketch};
+pub use table::{ColumnBins, TableSketch};

@@ -22,8 +22,8 @@ pub struct Sketch {
     /// One for each key, or empty in a column without weights.
     weights: Vec<f32>,
     levels: Vec<Option<Summary>>,
-    /// Of the blocks that were carried, since thinning may drop it.
-    largest_key: u32,
+    /// The least and the greatest of the blocks that were carried, since thinning may drop them.
+    extreme_keys: (u32, u32),
 }
 
 impl Sketch {
@@ -39,7 +39,7 @@ impl Sketch {
             keys: Vec::new(),
             weights: Vec::new(),
             levels: Vec::new(),
-            largest_key: 0,
+            extreme_keys: (u32::MAX, 0),
         }
     }
 
@@ -75,9 +75,16 @@ impl Sketch {
         present
     }
 
-    /// NaN if there are no values.
-    pub fn largest(&self) -> f32 {
-        from_ordered_bits(self.keys.iter().fold(self.largest_key, |largest, &key| key.max(largest)))
+    /// The least value and the greatest; NaN if there are none.
+    pub fn range(&self) -> (f32, f32) {
+        let (least, most) = self.extremes();
+        (from_ordered_bits(least), from_ordered_bits(most))
+    }
+
+    fn extremes(&self) -> (u32, u32) {
+        self.keys
+            .iter()
+            .fold(self.extreme_keys, |(least, most), &key| (key.min(least), key.max(most)))
     }
 
     /// Exact if the column has at most `capacity` distinct values.
@@ -103,8 +110,7 @@ impl Sketch {
     fn take_block(&mut self, limit: usize) -> Summary {
         let point =
             |key, weight: f32| Point { value: from_ordered_bits(key), weight: weight.into() };
-        self.largest_key =
-            self.keys.iter().fold(self.largest_key, |largest, &key| key.max(largest));
+        self.extreme_keys = self.extremes();
         if self.weights.is_empty() {
             sort_by_key(&mut self.keys, |key| key);
             let summary = evenly_spaced(&self.keys, limit).unwrap_or_else(|| {

@@ -4,11 +4,11 @@ use super::cuts::{BYTE_CODES, ColumnCuts};
 use super::sketch::Sketch;
 use crate::error::Result;
 use crate::runtime::Job;
-use crate::table::{ColumnType, Matrix, Schema, Values};
+use crate::table::{ColumnType, Matrix, Profile, Schema, Values};
 
 /// What one pass over the rows learns about a column.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ColumnProfile {
+pub struct ColumnBins {
     pub cuts: ColumnCuts,
     /// The number of rows that have a value.
     pub present: usize,
@@ -52,10 +52,22 @@ impl TableSketch {
         .await
     }
 
-    pub async fn finish(self, job: &Job, schema: &Schema) -> Result<Vec<ColumnProfile>> {
+    /// Of the rows that have weight.
+    pub fn profiles(&self) -> impl Iterator<Item = Profile> {
+        self.columns.iter().map(|column| {
+            let finite =
+                |value: f32| if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) };
+            let (least, most) = column.sketch.range();
+            let missing =
+                (self.weighted_rows - column.weighted) as f32 / self.weighted_rows.max(1) as f32;
+            Profile { missing, least: finite(least), most: finite(most) }
+        })
+    }
+
+    pub async fn finish(self, job: &Job, schema: &Schema) -> Result<Vec<ColumnBins>> {
         job.map(self.columns.into_iter().zip(&schema.columns), |(column, described)| {
             let cuts = if described.kind == ColumnType::Category {
-                ColumnCuts::Categories(column.largest.max(column.sketch.largest()) as usize + 1)
+                ColumnCuts::Categories(column.largest.max(column.sketch.range().1) as usize + 1)
             } else {
                 // Giving up one bin lets "missing" fit in the byte as well.
                 let needs_a_code =
@@ -65,7 +77,7 @@ impl TableSketch {
                     self.max_bin - usize::from(needs_a_code),
                 )
             };
-            Ok(ColumnProfile { cuts, present: column.weighted + column.weightless })
+            Ok(ColumnBins { cuts, present: column.weighted + column.weightless })
         })
         .await
     }

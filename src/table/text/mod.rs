@@ -21,7 +21,7 @@ pub use keys::{category_key, loose_key};
 pub use missing::{is_missing_word, is_spreadsheet_error};
 pub use number::{has_leading_zero, read_bound, read_number};
 #[cfg(feature = "train")]
-pub use number::{read_plain_prefix, unit_name, unit_of};
+pub use number::{read_plain_prefix, unit_name};
 pub use time::{read_known_time, read_time};
 
 /// The spellings that make a column boolean.
@@ -58,7 +58,8 @@ fn narrow_with_digits(text: &str) -> Option<Cow<'_, str>> {
 }
 
 /// One of the two ways to write numbers, or dates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Convention {
     /// A decimal point; the month before the day.
     American,
@@ -92,36 +93,6 @@ impl Readings {
             Some(Convention::American) => self.american,
             Some(Convention::European) => self.european,
             None => self.american.or(self.european).filter(|_| !self.is_ambiguous()),
-        }
-    }
-}
-
-/// How many texts made sense by one convention only.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Votes {
-    american: usize,
-    european: usize,
-}
-
-impl Votes {
-    pub fn count(&mut self, readings: Readings) {
-        self.american += usize::from(readings.american.is_some() && readings.european.is_none());
-        self.european += usize::from(readings.european.is_some() && readings.american.is_none());
-    }
-
-    pub fn add(&mut self, other: Self) {
-        self.american += other.american;
-        self.european += other.european;
-    }
-
-    /// This column's majority, or else the convention of all other columns if they agree.
-    pub fn winner(self, table: Self) -> Option<Convention> {
-        let is_unanimous = table.american.min(table.european) == 0;
-        let votes = if self.american + self.european == 0 && is_unanimous { table } else { self };
-        match (votes.american, votes.european) {
-            (0, 0) => None,
-            (american, european) if american >= european => Some(Convention::American),
-            _ => Some(Convention::European),
         }
     }
 }

@@ -67,12 +67,6 @@ pub fn has_leading_zero(text: &str) -> bool {
         .is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_digit))
 }
 
-/// The currency or percent sign of a text that is a number.
-#[cfg(feature = "train")]
-pub fn unit_of(text: &str) -> Option<char> {
-    text.chars().find(|&char| char == '%' || CURRENCY_SIGNS.contains(char))
-}
-
 /// The percent sign, or the currency's sign or name, of a text that is a number.
 #[cfg(feature = "train")]
 pub fn unit_name(text: &str) -> Option<&'static str> {

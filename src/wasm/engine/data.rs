@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use js_sys::Promise;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
+use super::cells::inspection_to_js;
 use super::job::JobHandle;
 use super::store::StoreHandle;
 use crate::error::Result;
@@ -13,17 +14,19 @@ use crate::model::Model;
 use crate::pages::store::Overlay;
 use crate::pages::{Dataset, DatasetOptions};
 use crate::persist::{open_dataset, save_dataset};
-use crate::table::{ColumnType, Schema};
+use crate::prepare::PreparedSource;
+use crate::table::{ColumnType, Finding, Schema, SourceReader, inspect};
 use crate::wasm::bytes::copy_out;
 use crate::wasm::executor::promise;
-use crate::wasm::input::JsRowSource;
-use crate::wasm::values::{Fields, to_js};
+use crate::wasm::input::JsMessages;
+use crate::wasm::values::{options_from, to_js};
 
 #[derive(Serialize)]
 struct Description<'a> {
     rows: usize,
     columns: Vec<ColumnDescription<'a>>,
     warnings: &'a [String],
+    findings: &'a [Finding],
 }
 
 #[derive(Serialize)]
@@ -33,6 +36,13 @@ struct ColumnDescription<'a> {
     missing: usize,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     categories: &'a [String],
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Paging {
+    options: DatasetOptions,
+    prefers_copy: bool,
 }
 
 /// Rows that have yet to be read, and the schema to read them by, if there is one.
@@ -60,6 +70,11 @@ impl SourceHandle {
         self.read_like(Model::load(model)?.schema);
         Ok(())
     }
+
+    pub fn inspect(self, job: &JobHandle) -> Promise {
+        let job = Rc::clone(&job.job);
+        promise(async move { Ok(inspection_to_js(&inspect(&job, self.open()?).await?)) })
+    }
 }
 
 impl SourceHandle {
@@ -67,8 +82,8 @@ impl SourceHandle {
         self.reference = Some(schema);
     }
 
-    pub(super) fn open(self) -> Result<JsRowSource> {
-        JsRowSource::new(self.reader, &Fields(self.options), self.reference)
+    pub(super) fn open(self) -> Result<SourceReader<JsMessages>> {
+        SourceReader::new(JsMessages::new(self.reader), options_from(self.options)?, self.reference)
     }
 }
 
@@ -85,15 +100,10 @@ impl DataHandle {
         paging: JsValue,
     ) -> Promise {
         let (job, store) = (Rc::clone(&job.job), Rc::clone(&store.0));
-        let paging = Fields(paging);
-        let options = DatasetOptions {
-            max_bin: paging.count("maxBin").unwrap_or_default(),
-            memory_limit: paging.count("memoryLimit").unwrap_or_default(),
-            keep_raw: paging.flag("keepRaw") == Some(true),
-            binned: paging.flag("binned") == Some(true),
-        };
         promise(async move {
-            Ok(Self(Rc::new(Dataset::build(&job, Box::new(source.open()?), store, options).await?)))
+            let Paging { options, prefers_copy } = options_from(paging)?;
+            let source = PreparedSource::new(source.open()?, options.max_bin, prefers_copy);
+            Ok(Self(Rc::new(Dataset::build(&job, Box::new(source), store, options).await?)))
         })
     }
 
@@ -129,7 +139,12 @@ impl DataHandle {
             categories: &column.categories,
         });
         let (rows, warnings) = (self.0.rows(), self.0.warnings());
-        to_js(&Description { rows, columns: columns.collect(), warnings })
+        to_js(&Description {
+            rows,
+            columns: columns.collect(),
+            warnings,
+            findings: &self.0.findings,
+        })
     }
 
     pub fn stats(&self) -> JsValue {

@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod caller;
+mod cells;
 mod data;
 mod fit;
 mod job;

@@ -6,15 +6,17 @@ use std::rc::Rc;
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 
+use super::cells::columns_to_js;
 use super::data::{DataHandle, SourceHandle};
 use super::job::JobHandle;
 use crate::error::Result;
 use crate::model::{Model, Output, Scorer};
+use crate::prepare::PreparedSource;
 use crate::runtime::{Job, Phase, Stage};
-use crate::table::{RowSource, Rows};
+use crate::table::Rows;
 use crate::wasm::bytes::floats_out;
 use crate::wasm::executor::promise;
-use crate::wasm::input::JsRowSource;
+use crate::wasm::input::JsMessages;
 use crate::wasm::values::to_js;
 use crate::{boost, error, memory};
 
@@ -56,7 +58,7 @@ pub struct ScanHandle(Rc<Scan>);
 
 struct Scan {
     /// Absent while a step has it, and after a failure.
-    source: Cell<Option<JsRowSource>>,
+    source: Cell<Option<PreparedSource<JsMessages>>>,
     scorer: Option<Scorer>,
 }
 
@@ -82,41 +84,55 @@ impl ScanHandle {
     }
 
     /// The next rows' count, predictions and kept columns, or `undefined` at the end.
-    #[wasm_bindgen(unchecked_return_type = "Promise<[number, Float32Array, unknown] | undefined>")]
+    #[wasm_bindgen(
+        unchecked_return_type = "Promise<[number, Float32Array, [string, unknown[]][]] | undefined>"
+    )]
     pub fn next(&self, job: &JobHandle) -> Promise {
         let (job, scan) = (Rc::clone(&job.job), Rc::clone(&self.0));
         promise(async move {
             let mut source = scan.source.take().ok_or_else(|| error!(Busy, "The scan is busy."))?;
-            let Some(rows) = source.next(&job).await? else { return Ok(JsValue::UNDEFINED) };
-            let values = match &scan.scorer {
-                Some(scorer) => score(&job, scorer, &rows).await?,
-                None => Vec::new(),
-            };
-            let (count, kept) = (rows.features.rows, source.kept());
-            job.report(|progress| progress.rows_done += count as u64);
+            let mut scanned = JsValue::UNDEFINED;
+            if let Some((rows, cells)) = source.next_with_cells(&job).await? {
+                let values = match &scan.scorer {
+                    Some(scorer) => score(&job, scorer, &rows).await?,
+                    None => Vec::new(),
+                };
+                let kept = source.reader.reading().zip(cells.as_ref());
+                let kept = columns_to_js(kept.into_iter().flat_map(|(it, cells)| it.kept(cells)));
+                let count = rows.features.rows;
+                job.report(|progress| progress.rows_done += count as u64);
+                scanned = Array::of3(&count.into(), &floats_out(&values)?.into(), &kept).into();
+            }
             scan.source.set(Some(source));
-            Ok(Array::of3(&count.into(), &floats_out(&values)?.into(), &kept).into())
+            Ok(scanned)
         })
     }
 
+    /// What the rows so far gave cause to warn of.
+    pub fn findings(&self) -> JsValue {
+        let source = self.0.source.take();
+        let findings = source.as_ref().map(|source| source.reader.findings());
+        self.0.source.set(source);
+        to_js(&findings.unwrap_or_default())
+    }
+
     fn new(source: SourceHandle, scorer: Option<Scorer>) -> Result<Self> {
-        Ok(Self(Rc::new(Scan { source: Cell::new(Some(source.open()?)), scorer })))
+        let source = PreparedSource::by_reference(source.open()?);
+        Ok(Self(Rc::new(Scan { source: Cell::new(Some(source)), scorer })))
     }
 }
 
-async fn score(job: &Job, scorer: &Scorer, Rows { features, targets }: &Rows) -> Result<Vec<f32>> {
-    let (rows, width) = (features.rows, scorer.width());
+async fn score(job: &Job, scorer: &Scorer, batch: &Rows) -> Result<Vec<f32>> {
+    let (rows, width) = (batch.features.rows, scorer.width());
     let mut values = memory::filled(0.0, memory::cells(rows, width)?)?;
     if values.is_empty() {
         return Ok(values);
     }
     let stage = job.enter(Stage::Predict);
     let task_rows = scorer.rows_per_task().min(rows.div_ceil(job.threads()));
-    let margins_per_row = targets.base_margins.len() / rows;
     job.for_each(values.chunks_mut(task_rows * width).enumerate(), |(task, out)| {
         let (first, end) = (task * task_rows, task * task_rows + out.len() / width);
-        let margins = &targets.base_margins[first * margins_per_row..end * margins_per_row];
-        scorer.score(features, first..end, (margins_per_row > 0).then_some(margins), out)
+        scorer.score(&batch.features, first..end, batch.base_margins(first..end), out)
     })
     .await?;
     job.enter(stage);

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use crate::error::Result;
 use crate::memory;
 use crate::table::{
-    Batch, Form, Grid, Header, Numbers, Origin, RowValues, SparseIndex, Stretch, Texts,
+    Batch, Form, Grid, Header, Hint, Numbers, Origin, RowValues, SparseIndex, Stretch, Texts,
 };
 
 #[wasm_bindgen]
@@ -22,6 +22,8 @@ extern "C" {
     fn columns(this: &Fields) -> usize;
     #[wasm_bindgen(method, getter)]
     fn names(this: &Fields) -> Option<Array>;
+    #[wasm_bindgen(method, getter)]
+    fn hints(this: &Fields) -> Option<Array>;
     #[wasm_bindgen(method, getter)]
     fn form(this: &Fields) -> String;
     #[wasm_bindgen(method, getter)]
@@ -115,7 +117,12 @@ impl BatchReader {
         }
         let texts =
             |names: &Array| names.iter().map(|it| it.as_string().unwrap_or_default()).collect();
-        let header = Header::new(form, columns, names.as_ref().map(texts))?;
+        let mut header = Header::new(form, columns, names.as_ref().map(texts))?;
+        let hint = |hint: JsValue| match hint.as_string()?.as_str() {
+            "category" => Some(Hint::Category),
+            _ => Some(Hint::Index),
+        };
+        header.hints = batch.hints().iter().flat_map(Array::iter).map(hint).collect();
         let same = self.last.take().map(|(_, last)| last).filter(|last| **last == header);
         Ok(self.last.insert((names, same.unwrap_or_else(|| Arc::new(header)))).1.clone())
     }

@@ -10,7 +10,8 @@ use crate::error::{Error, Result};
 use crate::model::formats::document::{Field, Object, Value, json};
 use crate::model::registry::{Change, Registry};
 use crate::model::{Model, walk};
-use crate::table::{Class, ColumnType, LabelType, RoleNames};
+use crate::table::text::Convention;
+use crate::table::{Class, Column, ColumnType, LabelType, Markers, Profile, RoleNames};
 
 const KEY: &str = "wasmboost";
 const DOMAIN: &str = "wasmboost.model";
@@ -50,17 +51,37 @@ struct Attribute {
     base_margin: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     group: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    weight: Vec<String>,
+    #[serde(default, skip_serializing_if = "Markers::is_empty")]
+    missing_markers: Markers,
+    /// For every column or none: its share of missing values, its least value and its greatest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    profiles: Vec<[f32; 3]>,
+    /// The file has names only because some column has an offset.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    by_position: bool,
     #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
     params: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct ColumnEntry {
     index: usize,
     #[serde(rename = "type")]
     kind: ColumnType,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     categories: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    convention: Option<Convention>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    year_first: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<f64>,
+    /// Of the raw column, where the file's feature has another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -112,13 +133,21 @@ impl Attribute {
     fn of(model: &Model) -> Self {
         let schema = &model.schema;
         let columns = || schema.columns.iter().enumerate();
-        let entries = columns().filter(|(_, column)| column.kind != ColumnType::Number).map(
-            |(index, column)| ColumnEntry {
+        let is_plain = |it: &Column| {
+            it.kind == ColumnType::Number && it.convention.is_none() && it.offset == 0.0
+        };
+        let profiles =
+            schema.columns.iter().map(|it| it.profile.map(|it| [it.missing, it.least, it.most]));
+        let entries =
+            columns().filter(|(_, column)| !is_plain(column)).map(|(index, column)| ColumnEntry {
                 index,
                 kind: column.kind,
                 categories: column.categories.clone(),
-            },
-        );
+                convention: column.convention,
+                year_first: column.is_year_first,
+                offset: Some(column.offset).filter(|&offset| offset != 0.0),
+                name: (column.offset != 0.0).then(|| column.name.clone()),
+            });
         let (kind, values) = match &schema.label_type {
             LabelType::Number => ("number", Vec::new()),
             LabelType::Boolean => ("boolean", Vec::new()),
@@ -135,6 +164,10 @@ impl Attribute {
             bounds: schema.roles.bounds.clone(),
             base_margin: schema.roles.base_margins.clone(),
             group: schema.roles.group.clone(),
+            weight: schema.roles.weight.clone(),
+            missing_markers: schema.markers.clone(),
+            profiles: profiles.collect::<Option<_>>().unwrap_or_default(),
+            by_position: !schema.named && schema.has_offsets(),
             params: model.params.clone(),
         }
     }
@@ -162,8 +195,13 @@ impl Attribute {
 
         let schema = &mut model.schema;
         schema.missing = self.missing.map(|missing| missing.0);
-        schema.roles =
-            RoleNames { bounds: self.bounds, base_margins: self.base_margin, group: self.group };
+        schema.markers = self.missing_markers;
+        schema.named &= !self.by_position;
+        for (column, [missing, least, most]) in schema.columns.iter_mut().zip(self.profiles) {
+            column.profile = Some(Profile { missing, least, most });
+        }
+        let Self { bounds, base_margin: base_margins, group, weight, .. } = self;
+        schema.roles = RoleNames { bounds, base_margins, group, weight };
         schema.label_names = self.label.names;
         schema.label_type = match &*self.label.kind {
             "number" => LabelType::Number,
@@ -182,6 +220,12 @@ impl ColumnEntry {
         }
         let column = model.schema.columns.get_mut(self.index).ok_or_else(|| absent(self.index))?;
         (column.kind, column.categories) = (self.kind, distinct(self.categories)?);
+        (column.convention, column.is_year_first) = (self.convention, self.year_first);
+        if let Some((offset, name)) =
+            self.offset.zip(self.name).filter(|_| self.kind != ColumnType::Category)
+        {
+            (column.offset, column.name) = (offset, name);
+        }
         Ok(())
     }
 }

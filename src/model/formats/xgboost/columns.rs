@@ -154,8 +154,8 @@ fn integer_values(names: &[String], name_type: u8) -> Option<Vec<i64>> {
 }
 
 pub fn write_names(schema: &Schema) -> Value<'_> {
-    let count = if schema.named { schema.columns.len() } else { 0 };
-    Value::List(schema.columns[..count].iter().map(|column| Value::text(&*column.name)).collect())
+    let count = if schema.named || schema.has_offsets() { schema.columns.len() } else { 0 };
+    Value::List(schema.columns[..count].iter().map(|it| Value::text(it.prepared_name())).collect())
 }
 
 pub fn write_types(schema: &Schema) -> Value<'static> {
@@ -165,7 +165,7 @@ pub fn write_types(schema: &Schema) -> Value<'static> {
         Value::text(match column.kind {
             ColumnType::Category => "c",
             ColumnType::Boolean => "i",
-            ColumnType::Number | ColumnType::Date => "float",
+            ColumnType::Number | ColumnType::Date | ColumnType::Time => "float",
         })
     });
     Value::List(types.collect())

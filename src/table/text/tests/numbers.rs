@@ -111,18 +111,6 @@ fn a_code_has_a_leading_zero() {
     assert!(!has_leading_zero("0") && !has_leading_zero("0.5") && !has_leading_zero("70"));
 }
 
-#[test]
-fn a_column_without_votes_follows_a_table_that_agrees() {
-    let votes = |texts: &[&str]| {
-        let mut votes = Votes::default();
-        texts.iter().for_each(|text| votes.count(read_number(text)));
-        votes
-    };
-    assert_eq!(votes(&["1,234"]).winner(votes(&["2,5"])), Some(Convention::European));
-    assert_eq!(votes(&["1,234"]).winner(votes(&["2,5", "2.5"])), None);
-    assert_eq!(votes(&["2.5"]).winner(votes(&["2,5", "2,5", "2.5"])), Some(Convention::American));
-}
-
 proptest! {
     #![proptest_config(seeded())]
 

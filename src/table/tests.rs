@@ -3,11 +3,11 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use async_trait::async_trait;
+
 use super::*;
-use crate::table::{
-    ColumnType, CsvOptions, Form, Grid, Header, LabelType, Numbers, Origin, RowValues, Stretch,
-    TableEncoder, Texts, Values, tag,
-};
+use crate::error::Result;
+use crate::runtime::Job;
 
 /// Makes its messages afresh for each pass.
 struct Script<F> {
@@ -47,21 +47,22 @@ fn bits(values: &Values) -> impl Iterator<Item = u32> {
 
 /// Reads twice, and checks that the replay gives the same rows.
 fn read(threads: usize, make: impl Fn() -> Vec<Message>) -> Result<Outcome> {
-    let csv = CsvOptions { quote: Some('"'), ..Default::default() };
-    let options = ReadOptions { labels: vec!["y".into()], csv, ..Default::default() };
+    let options = ReadOptions { labels: vec!["y".into()], ..Default::default() };
     let mut reader = SourceReader::new(Script { left: make().into_iter(), make }, options, None)?;
     let job = Job::native(threads);
     let mut passes: [(Vec<u32>, Vec<f32>); 2] = Default::default();
+    let mut warnings = None;
     for (values, labels) in &mut passes {
         while let Some(rows) = pollster::block_on(reader.next(&job))? {
             values.extend(bits(&rows.features.values));
             labels.extend(rows.targets.labels);
         }
+        warnings.get_or_insert_with(|| reader.warnings());
         pollster::block_on(reader.replay())?;
     }
     let [(values, labels), again] = passes;
     assert!(values == again.0 && labels == again.1);
-    Ok(Outcome { schema: reader.schema(), values, labels, warnings: reader.warnings() })
+    Ok(Outcome { schema: reader.schema(), values, labels, warnings: warnings.unwrap() })
 }
 
 const NAMES: [&str; 6] = ["x", "city", "late", "late_text", "id", "y"];
@@ -110,7 +111,13 @@ fn in_batches(table: &[[String; 6]], size: usize) -> Result<Outcome> {
 fn as_file(table: &[[String; 6]], piece: usize, threads: usize) -> Result<Outcome> {
     let lines = [NAMES.join(",")].into_iter().chain(table.iter().map(|row| row.join(",")));
     let text = lines.collect::<Vec<_>>().join("\n");
-    read(threads, || text.as_bytes().chunks(piece).map(|it| Message::Csv(it.into())).collect())
+    read(threads, || file(&text, piece))
+}
+
+fn file(text: &str, piece: usize) -> Vec<Message> {
+    let start = Message::File(Some(CsvOptions { quote: Some('"'), ..Default::default() }));
+    let pieces = text.as_bytes().chunks(piece).map(|bytes| Message::Bytes(bytes.into()));
+    [start].into_iter().chain(pieces).collect()
 }
 
 #[test]
@@ -136,21 +143,60 @@ fn late_values_settle_their_columns() {
 fn prediction_reads_every_cell_as_training_did() {
     let table = table();
     let Outcome { schema, values, .. } = in_batches(&table, 5_000).unwrap();
-    let matrix = TableEncoder::new(&schema).unwrap().encode(batch(&table, 0)).unwrap();
-    assert!(bits(&matrix.values).eq(values));
+    let options = ReadOptions { purpose: ReadPurpose::Predict, ..Default::default() };
+    let (mut reading, batch) = (Reading::by_schema(&schema, options).unwrap(), batch(&table, 0));
+    reading.begin(&schema, &batch, &batch.header).unwrap();
+    let mut reader = Reader::new(reading, false);
+    reader.push(Part::default(), batch);
+    let Some(Step::Rows(rows)) = std::iter::repeat_with(|| reader.step().unwrap()).flatten().next()
+    else {
+        panic!("the rows were held back")
+    };
+    assert!(bits(&rows.features.values).eq(values));
 }
 
 #[test]
-fn the_first_fault_is_reported_on_any_number_of_threads() {
+fn the_first_stray_is_named_on_any_number_of_threads() {
     let mut table = table();
     table[11_500][2] = "oops".into();
-    table[11_900][0] = "worse".into();
+    table[11_900][2] = "worse".into();
+    let told = |outcome: Result<Outcome>| outcome.unwrap().warnings.join("\n");
     for threads in [1, 3] {
-        let message = as_file(&table, usize::MAX, threads).unwrap_err().to_string();
-        assert!(message.starts_with("Line 11502, column \"late\": \"oops\""), "{message}");
+        let told = told(as_file(&table, usize::MAX, threads));
+        assert!(
+            told.contains("Line 11502, column \"late\": \"oops\" is not a number. 2 such"),
+            "{told}"
+        );
     }
-    let message = in_batches(&table, 700).unwrap_err().to_string();
-    assert!(message.starts_with("Row 11500, column \"late\""), "{message}");
+    assert!(told(in_batches(&table, 700)).contains("Row 11500, column \"late\""));
+}
+
+/// The first feature's first values.
+fn first_values(outcome: &Outcome, count: usize) -> Vec<f32> {
+    let values = outcome.values.iter().step_by(outcome.schema.columns.len());
+    values.take(count).map(|&bits| f32::from_bits(bits)).collect()
+}
+
+#[test]
+fn a_cell_far_down_settles_those_before_it() {
+    // The note makes the open rows too many to hold, so that the file is scouted and read again.
+    for (note, plain_rows) in
+        [(String::new(), 0), ("n".repeat(4_000), 0), ("n".repeat(4_000), 11_000)]
+    {
+        let plain = "7,a,1\n".repeat(plain_rows);
+        let text =
+            format!("x,note,y\n{plain}{}\"2,5\",a,2\n", format!("1.234,{note},1\n").repeat(18_000));
+        let outcome = read(2, || file(&text, 1 << 20)).unwrap();
+        let expected = [vec![7.0; plain_rows], vec![1234.0; 18_000], vec![2.5]].concat();
+        assert!(first_values(&outcome, usize::MAX) == expected);
+    }
+}
+
+#[test]
+fn each_file_has_its_own_decimal_mark_and_falls_back_on_the_one_before() {
+    let texts = ["x;y\n1,5;1\n1.234;2\n", "x,y\n1.234,1\n2.5,2\n", "y,X\n1,1.234\n"];
+    let outcome = read(1, || texts.iter().flat_map(|text| file(text, 99)).collect()).unwrap();
+    assert_eq!(first_values(&outcome, 9), [1.5, 1234.0, 1.234, 2.5, 1234.0]);
 }
 
 proptest! {

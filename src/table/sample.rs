@@ -4,12 +4,8 @@
 use std::sync::Arc;
 
 use crate::error::Result;
+use crate::table::limits::sample_rows;
 use crate::table::{Batch, Cell, Form, Grid, Header};
-
-const MOST_ROWS: usize = 10_000;
-/// Wide tables are sampled by fewer rows, to bound the memory that waits for the decision.
-const MOST_CELLS: usize = 2_000_000;
-const LEAST_ROWS: usize = 20;
 
 #[derive(Default)]
 pub struct Sample {
@@ -17,6 +13,8 @@ pub struct Sample {
     rows_held: usize,
     /// Of a stream of row objects: the keys that first appear within the sample.
     keys: Vec<String>,
+    /// By row, those that have no say. Empty if all have.
+    pub hidden: Vec<bool>,
 }
 
 impl Sample {
@@ -38,7 +36,7 @@ impl Sample {
             Some(header) if header.form != Form::Records => header.columns,
             _ => self.keys.len(),
         };
-        (MOST_CELLS / columns.max(1)).clamp(LEAST_ROWS, MOST_ROWS)
+        sample_rows(columns)
     }
 
     /// The source's columns. There must be a batch.
@@ -60,7 +58,8 @@ impl Sample {
             let cell = move |row| source.map_or(Cell::Absent, |(grid, at)| grid.cell(row, at));
             (0..batch.rows).map(cell)
         };
-        self.batches.iter().flat_map(of_batch).take(self.rows())
+        let cells = self.batches.iter().flat_map(of_batch).take(self.rows()).enumerate();
+        cells.filter(|(row, _)| self.hidden.get(*row) != Some(&true)).map(|(_, cell)| cell)
     }
 
     pub fn column<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Cell<'a>> + Clone {

@@ -1,0 +1,113 @@
+//! A source's rows, prepared: by a reference's recipe, or by one that is fitted to the first rows.
+
+use std::collections::VecDeque;
+
+use async_trait::async_trait;
+
+use super::offsets::{self, Offsets};
+use crate::error::Result;
+use crate::runtime::Job;
+use crate::table::limits::sample_rows;
+use crate::table::{
+    Batch, ColumnType, Finding, Messages, RowSource, Rows, Schema, SourceReader, TypedRows,
+};
+
+pub struct PreparedSource<M> {
+    pub reader: SourceReader<M>,
+    max_bin: usize,
+    /// Whether a raw copy is quicker than reading the source again.
+    prefers_copy: bool,
+    offsets: Option<Offsets>,
+    /// The rows that the offsets were fitted to, until they are handed on.
+    first_rows: VecDeque<TypedRows>,
+}
+
+impl<M: Messages> PreparedSource<M> {
+    /// For a source that is read by a reference, `max_bin` plays no part.
+    pub fn new(reader: SourceReader<M>, max_bin: usize, prefers_copy: bool) -> Self {
+        let offsets = reader.reference().map(Offsets::of);
+        Self { reader, max_bin, prefers_copy, offsets, first_rows: VecDeque::new() }
+    }
+
+    /// Fits nothing: without a reference, the rows are left as they were read.
+    pub fn by_reference(reader: SourceReader<M>) -> Self {
+        let mut source = Self::new(reader, 0, false);
+        source.offsets.get_or_insert_default();
+        source
+    }
+
+    /// The next rows, and their cells if the reading hands those back.
+    pub async fn next_with_cells(&mut self, job: &Job) -> Result<Option<(Rows, Option<Batch>)>> {
+        if self.offsets.is_none() {
+            self.offsets = Some(self.fit(job).await?);
+        }
+        let typed = match self.first_rows.pop_front() {
+            None => self.reader.next(job).await?,
+            first => first,
+        };
+        Ok(typed.zip(self.offsets.as_ref()).map(|(mut typed, offsets)| {
+            let batch = typed.batch.take();
+            (offsets.apply(typed), batch)
+        }))
+    }
+
+    async fn fit(&mut self, job: &Job) -> Result<Offsets> {
+        let (mut rows, mut wanted) = (0, 0);
+        while rows <= wanted
+            && let Some(typed) = self.reader.next(job).await?
+        {
+            (rows, wanted) = (rows + typed.features.rows, sample_rows(typed.features.columns));
+            self.first_rows.push_back(typed);
+        }
+        let Some(reading) = self.reader.reading_mut() else { return Ok(Offsets::default()) };
+        let (first_rows, max_bin) = (&self.first_rows, self.max_bin);
+        let fitted = job.map(reading.features().iter().enumerate(), |(feature, field)| {
+            let values =
+                first_rows.iter().flat_map(|typed| offsets::values(typed, feature)).take(wanted);
+            let is_date = field.reader.kind == Some(ColumnType::Date);
+            let offset =
+                field.is_precise.then(|| offsets::fit(values, max_bin, rows > wanted, is_date));
+            Ok(offset.flatten())
+        });
+        let fitted = fitted.await?;
+        reading.keep_precise(|feature| fitted[feature].is_some());
+        Ok(Offsets(
+            (0..).zip(fitted).filter_map(|(feature, offset)| Some((feature, offset?))).collect(),
+        ))
+    }
+}
+
+#[async_trait(?Send)]
+impl<M: Messages> RowSource for PreparedSource<M> {
+    async fn next(&mut self, job: &Job) -> Result<Option<Rows>> {
+        Ok(self.next_with_cells(job).await?.map(|(rows, _)| rows))
+    }
+
+    fn can_replay(&self) -> bool {
+        self.reader.can_replay() && !self.prefers_copy
+    }
+
+    async fn replay(&mut self) -> Result<()> {
+        self.reader.replay().await
+    }
+
+    fn schema(&self) -> Schema {
+        let mut schema = self.reader.schema();
+        for &(feature, offset) in self.offsets.iter().flat_map(|offsets| &offsets.0) {
+            schema.columns[feature].offset = offset;
+        }
+        schema
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.reader.warnings()
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        self.reader.findings()
+    }
+
+    fn unlabelled_rows(&self) -> Vec<u32> {
+        self.reader.unlabelled_rows().to_vec()
+    }
+}

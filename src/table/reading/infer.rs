@@ -1,0 +1,244 @@
+//! Decides a reading from a source's first rows, and gives what a model keeps of it.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Reading;
+use super::field::{Field, Place, Role};
+use super::labels::{LabelWatch, text_label_reader};
+use super::survey::{Survey, has_id_values, is_mostly_distinct};
+use super::targets::is_no_label;
+use super::units::UnitWatch;
+use crate::bail;
+use crate::error::Result;
+use crate::runtime::Job;
+use crate::setting::Setting;
+use crate::table::column::{ColumnReader, is_missing_text};
+use crate::table::dictionary::Dictionary;
+use crate::table::sample::Sample;
+use crate::table::text::{is_id_name, is_year_first, read_year_first_date, trim};
+use crate::table::{Cell, ColumnType, Header, Hint, ReadOptions, ReadPurpose, quote};
+
+/// What was noticed while a reading was inferred, and as it is applied.
+#[derive(Default)]
+pub struct Inference {
+    /// The columns of the sample, where every one without another role is a feature.
+    pub(super) all_columns: Option<Arc<Header>>,
+    /// The columns that would have been features, each with the reason why it is not.
+    pub left_out: Vec<(String, &'static str)>,
+    pub(super) warnings: Vec<String>,
+    pub(super) labels: LabelWatch,
+    pub(super) units: UnitWatch,
+}
+
+/// A column as the sample shows it.
+struct Verdict {
+    field: Field,
+    unfit: Option<&'static str>,
+    is_mixed: bool,
+}
+
+const NESTED: &str = "it holds lists or objects";
+
+impl Reading {
+    pub async fn infer(job: &Job, options: ReadOptions, sample: &mut Sample) -> Result<Self> {
+        let (mut reading, header) = (Self::empty(options), sample.header()?);
+        let mut targets = reading.target_fields(None, &sample.batches[0], &header)?;
+        reading.infer_label(&mut targets, sample)?;
+        let sample = &*sample;
+        let names = reading.candidates(&header, sample)?;
+        let examine = |name: String| Ok(reading.examine(name, Role::Feature, &header, sample));
+        let mut unused = Vec::new();
+        for Verdict { field, unfit, is_mixed } in job.map(names.into_iter(), examine).await? {
+            let (name, is_asked_for) = (quote(&field.name), reading.options.features.is_some());
+            match unfit {
+                Some(NESTED) if is_asked_for => {
+                    bail!(InvalidData, "Column {name} cannot be a feature: {NESTED}.")
+                }
+                Some(reason) if !is_asked_for => {
+                    reading.inference.left_out.push((field.name, reason))
+                }
+                _ => {
+                    if is_mixed {
+                        reading.inference.warnings.push(format!(
+                            "Column {name} has many words among its numbers or dates, so it is read as categories."
+                        ));
+                    }
+                    reading.fields.push(field);
+                }
+            }
+        }
+        reading.feature_count = reading.fields.len();
+        reading.fields.extend(targets);
+        if matches!(reading.options.purpose, ReadPurpose::Inspect | ReadPurpose::Preview) {
+            let used: FxHashSet<&String> = reading.fields.iter().map(|field| &field.name).collect();
+            unused.extend(names_in(&header).filter(|name| !used.contains(name)));
+            let examine =
+                |name: String| Ok(reading.examine(name, Role::Unused, &header, sample).field);
+            let fields = job.map(unused.into_iter(), examine).await?;
+            reading.fields.extend(fields);
+        } else if reading.feature_count == 0 {
+            let why = reading.warnings().first().map_or(String::new(), |first| format!(" {first}"));
+            bail!(InvalidData, "There is no column to learn from.{why}");
+        }
+        let takes_all = reading.options.features.is_none();
+        reading.named = header.is_named() || !takes_all || reading.feature_count < header.columns;
+        reading.inference.all_columns = takes_all.then_some(header);
+        Ok(reading)
+    }
+
+    /// Types a lone label, and hides the rows without a label from the rest of the inference.
+    fn infer_label(&self, targets: &mut [Field], sample: &mut Sample) -> Result<()> {
+        let count = targets.iter().filter(|field| field.role == Role::Label).count();
+        let mut hidden = Vec::new();
+        for label in &mut targets[..count] {
+            let (name, place) = (label.name.clone(), label.place);
+            let cells = || -> Vec<Cell> {
+                match place {
+                    Place::Given(at) => sample
+                        .cells(|batch| {
+                            Role::Label.given(batch).filter(|it| at < it.columns).zip(Some(at))
+                        })
+                        .collect(),
+                    _ => sample.column(&name).collect(),
+                }
+            };
+            if count == 1 {
+                let survey =
+                    Survey::of(cells().into_iter().filter(|&it| !label.reader.is_marked(it)));
+                let declared = self.options.declared_type(&name);
+                label.reader.kind = declared.or_else(|| survey.kind());
+                label.reader.is_guessed = declared.is_none();
+                match label.reader.kind {
+                    Some(ColumnType::Category) => text_label_reader(&mut label.reader, &survey),
+                    Some(ColumnType::Date) => bail!(
+                        InvalidData,
+                        "The labels are dates. Convert them to numbers, or give their column the type 'category'."
+                    ),
+                    _ => {}
+                }
+            }
+            let cells = cells();
+            hidden.resize(cells.len(), false);
+            hidden
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(is, cell)| *is |= is_no_label(&label.reader, cell));
+        }
+        if hidden.contains(&false) {
+            sample.hidden = hidden;
+        }
+        Ok(())
+    }
+
+    /// The columns that may become features, once every name in the options is known to exist.
+    fn candidates(&self, header: &Header, sample: &Sample) -> Result<Vec<String>> {
+        let ReadOptions { features, ignore, types, markers, keep, purpose, .. } = &self.options;
+        let listed = (features.iter().flatten().map(|name| (name, Setting::Features)))
+            .chain(ignore.iter().map(|name| (name, Setting::Ignore)))
+            .chain(types.iter().map(|(name, _)| (name, Setting::Types)))
+            .chain(markers.by_column.iter().map(|(name, _)| (name, Setting::Missing)));
+        // A key of row objects may come later, or never.
+        let mut absent =
+            listed.filter(|(name, _)| !header.is_records() && header.find(name).is_none());
+        if let Some((name, setting)) = absent.next() {
+            return Err(header.lacks(
+                &sample.batches[0].origin.table(),
+                name,
+                &format!("in {setting}"),
+            ));
+        }
+        let targets = Role::TARGETS.into_iter().flat_map(|role| self.options.named(role));
+        let taken: FxHashSet<&String> = targets.chain(ignore).chain(keep).collect();
+        Ok(match features {
+            _ if *purpose == ReadPurpose::Preview => Vec::new(),
+            Some(features) => features.clone(),
+            None => names_in(header).filter(|name| !taken.contains(name)).collect(),
+        })
+    }
+
+    fn examine(&self, name: String, role: Role, header: &Header, sample: &Sample) -> Verdict {
+        let declared = self.options.declared_type(&name);
+        let hint = header.find(&name).and_then(|column| header.hint(column));
+        let names_blanks = hint == Some(Hint::Category);
+        let reader = ColumnReader {
+            missing: self.missing,
+            names_blanks,
+            is_guessed: declared.is_none(),
+            ..Default::default()
+        };
+        let mut field = Field::new(name.clone(), role, reader);
+        field.mark(&self.markers);
+
+        let is_sparse = sample.batches[0].sparse.is_some();
+        let is_numeric = is_sparse || sample.batches.iter().all(|batch| batch.grid.tags.is_empty());
+        let cells = || sample.column(&name).filter(|&cell| !field.reader.is_marked(cell));
+        let survey = if is_numeric {
+            Survey::of([Cell::Number(0.0)].into_iter())
+        } else {
+            Survey::of(cells())
+        };
+        let texts = || {
+            cells().filter_map(
+                |cell| if let Cell::Text(text) = cell { Some(trim(text)) } else { None },
+            )
+        };
+        let mut found = survey.kind();
+        let may_be_dates = found == Some(ColumnType::Date)
+            || (found == Some(ColumnType::Category)
+                && survey.words.keys().all(|it| read_year_first_date(it).is_some()));
+        let is_year_first = may_be_dates && is_year_first(texts());
+        // Arrow libraries make a dictionary of any text, so that alone does not make dates or amounts names.
+        let are_names = || texts().all(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
+        if is_year_first {
+            found = Some(ColumnType::Date);
+        } else if names_blanks && found.is_none_or(|kind| kind == ColumnType::Number && are_names())
+        {
+            found = Some(ColumnType::Category);
+        }
+        let kind = declared.or(found);
+        let is_text = kind == Some(ColumnType::Category);
+        // A blank name has become `column_1` by now.
+        let is_index = name.is_empty()
+            || (hint == Some(Hint::Index) && (name.starts_with("column_") || is_id_name(&name)));
+        let may_be_id =
+            (is_text || kind == Some(ColumnType::Number)) && (is_index || is_id_name(&name));
+        let unfit = match () {
+            () if survey.is_nested() => Some(NESTED),
+            () if declared.is_some() => None,
+            () if may_be_id && has_id_values(cells(), is_index) => Some(if is_index {
+                "it only numbers or names the rows"
+            } else {
+                "it is named like an id, and every value is different"
+            }),
+            () if is_text && is_mostly_distinct(cells()) => {
+                Some("nearly every value is different, as in an id or free text")
+            }
+            () => None,
+        };
+
+        (field.reader.kind, field.reader.is_year_first) = (kind, is_year_first);
+        if is_text && unfit.is_none() {
+            field.reader.dictionary = preferred_spellings(&survey.words);
+        } else if kind.is_none() && !survey.missing_words.is_empty() {
+            field.reader.is_no_name = Some(is_missing_text);
+        }
+        field.usual_gaps = Some(if declared.is_some() { 0.0 } else { survey.stray_share() });
+        field.is_precise = !is_sparse
+            && matches!(kind, Some(ColumnType::Number | ColumnType::Date | ColumnType::Time));
+        Verdict {
+            is_mixed: is_text && declared.is_none() && !names_blanks && survey.is_mostly_typed(),
+            field,
+            unfit,
+        }
+    }
+}
+
+pub(super) fn preferred_spellings(words: &FxHashMap<&str, usize>) -> Dictionary {
+    Dictionary::preferring(words.iter().map(|(&word, &count)| (word, count)))
+}
+
+fn names_in(header: &Header) -> impl Iterator<Item = String> {
+    (0..header.columns).map(|column| header.name(column).into_owned())
+}

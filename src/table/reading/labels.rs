@@ -1,0 +1,88 @@
+//! Which texts are classes, and numeric labels that f32 cannot hold.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::infer::preferred_spellings;
+use super::survey::Survey;
+use super::targets::is_no_class;
+use crate::setting::Setting;
+use crate::table::column::{ColumnReader, is_missing_text};
+use crate::table::text::{category_key, read_boolean};
+
+/// More different labels than this are not classes, and are not watched.
+const MOST_WATCHED: usize = 4_096;
+
+/// Readies a reader for text labels. `NA` and the like are no class, unless the other classes show
+/// that they are: `NA` among `EU` and `AS`, `-` beside `+`, or the only other one that there is.
+pub fn text_label_reader(reader: &mut ColumnReader, survey: &Survey) {
+    let classes = || survey.words.keys();
+    let is_code =
+        |class: &&str| class.len() == 2 && class.bytes().all(|it| it.is_ascii_uppercase());
+    let is_yes_or_no = classes().all(|class| read_boolean(class).is_some());
+    let plain_words = survey.missing_words.keys().filter(|word| !is_no_class(word));
+    let distinct: FxHashSet<_> = classes().chain(plain_words).map(|it| category_key(it)).collect();
+    reader.dictionary = preferred_spellings(&survey.words);
+    reader.is_no_name = match () {
+        () if !reader.is_guessed || distinct.len() < 2 => None,
+        () if is_yes_or_no => Some(|text| is_no_class(text) || text == "None"),
+        () if classes().all(is_code) => Some(|text| text != "NA" && is_no_class(text)),
+        () if survey.words.contains_key("+") => Some(|text| text != "-" && is_missing_text(text)),
+        () => Some(is_no_class),
+    };
+}
+
+/// Follows a numeric label while it has few enough values to be classes.
+#[derive(Default)]
+pub struct LabelWatch {
+    /// By the bits of an f32, the different labels that round to it.
+    values: FxHashMap<u32, Vec<f64>>,
+    count: usize,
+}
+
+impl LabelWatch {
+    #[inline]
+    pub fn watch(&mut self, label: f64) {
+        if self.count > MOST_WATCHED {
+            return;
+        }
+        let alike = self.values.entry((label as f32 + 0.0).to_bits()).or_default();
+        // 0.1 + 0.2 and 0.3 differ only by the noise of arithmetic.
+        let is_same = |other: &f64| {
+            *other == label || (label.fract() != 0.0 && (other - label).abs() < 1e-12 * label.abs())
+        };
+        if !alike.iter().any(is_same) {
+            alike.push(label);
+            self.count += 1;
+        }
+    }
+
+    /// The ascending whole numbers that f32 rounds, but keeps apart from all others.
+    pub fn rounded(&self) -> Vec<f64> {
+        let alone = self
+            .watched()
+            .filter_map(|alike| if let [label] = alike[..] { Some(label) } else { None });
+        let mut rounded: Vec<f64> =
+            alone.filter(|&it| it.fract() == 0.0 && f64::from(it as f32) != it).collect();
+        rounded.sort_by(f64::total_cmp);
+        rounded
+    }
+
+    /// Only if f32 merges a tenth of the different labels: a chance pair loses nothing that matters.
+    pub fn warning(&self) -> Option<String> {
+        let merged = self.watched().filter(|alike| alike.len() > 1);
+        let first = merged.min_by(|a, b| a[0].total_cmp(&b[0]))?;
+        (10 * (self.count - self.values.len()) >= self.count).then(|| {
+            format!(
+                "Labels are 32-bit floats, so {} and {} become one value. If they are classes, give \
+                 the label column the type 'category' in {}; if not, subtract an offset.",
+                first[0],
+                first[1],
+                Setting::Types
+            )
+        })
+    }
+
+    fn watched(&self) -> impl Iterator<Item = &Vec<f64>> {
+        self.values.values().filter(|_| self.count <= MOST_WATCHED)
+    }
+}
