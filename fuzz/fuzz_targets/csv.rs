@@ -1,19 +1,20 @@
-//! Any bytes as a CSV file: reading never panics, and does not depend on where chunks are cut.
+//! Any bytes as a CSV file: reading never panics, and does not depend on where the bytes are cut.
+//! The first byte chooses the options.
 
 #![no_main]
 
 use async_trait::async_trait;
-use wasmboost::table::csv::{CsvReader, Treatment};
-use wasmboost::table::{CsvOptions, Message, Messages, ReadOptions, RowSource, SourceReader};
 use wasmboost::error::Result;
 use wasmboost::runtime::Job;
+use wasmboost::table::csv::{CsvOptions, CsvReader, Expected, Treatment};
+use wasmboost::table::{Message, Messages, ReadOptions, SourceReader};
 
-struct File(Option<Vec<u8>>);
+struct File(std::array::IntoIter<Message, 2>);
 
 #[async_trait(?Send)]
 impl Messages for File {
     async fn next(&mut self) -> Result<Option<Message>> {
-        Ok(self.0.take().map(Message::Csv))
+        Ok(self.0.next())
     }
 
     fn can_replay(&self) -> bool {
@@ -25,32 +26,52 @@ impl Messages for File {
     }
 }
 
-/// Every cell with its place. Parsing with `Treatment::Number` as well runs the tight path.
-fn cells(text: &[u8], options: &CsvOptions, chunk_bytes: usize) -> Result<Vec<String>> {
-    let mut reader =
-        CsvReader::new(options.clone(), Default::default()).with_chunk_bytes(chunk_bytes);
-    let mut cells = Vec::new();
-    for chunk in reader.push(text, true)? {
-        let batch = chunk.parse(None)?;
-        let numbers =
-            chunk.parse(Some(&vec![Treatment::Number(Some(b'.')); batch.grid.columns]))?;
-        assert_eq!(numbers.origin, batch.origin);
-        for row in 0..batch.rows {
-            cells.push(batch.origin.place(row));
-            cells.extend(
-                (0..batch.grid.columns).map(|at| batch.grid.cell(row, at).spelling().into()),
-            );
+/// Every cell with its place, and then the warnings. Parsing numbers as well runs the tight path.
+fn read(reader: CsvReader, bytes: &[u8], step: usize) -> Result<Vec<String>> {
+    let (mut reader, mut found) = (reader.with_chunk_bytes(step), Vec::new());
+    for piece in bytes.chunks(step).map(Some).chain([None]) {
+        match piece {
+            Some(piece) => reader.push(piece.into()),
+            None => reader.close(),
+        }
+        while let chunks = reader.chunks()?
+            && !chunks.is_empty()
+        {
+            for chunk in chunks {
+                let (batch, mends) = chunk.parse(None)?;
+                let columns = batch.grid.columns;
+                let numbers = chunk.parse(Some(&vec![Treatment::Number(Some(b'.')); columns]))?;
+                assert_eq!((&numbers.0.origin, &numbers.1), (&batch.origin, &mends));
+                reader.note(mends);
+                for row in 0..batch.rows {
+                    found.push(batch.origin.place(row));
+                    found.extend((0..columns).map(|at| batch.grid.cell(row, at).spelling().into()));
+                }
+            }
         }
     }
-    Ok(cells)
+    found.extend(reader.warnings());
+    Ok(found)
 }
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    let csv = CsvOptions { quote: Some('"'), ..CsvOptions::default() };
-    assert_eq!(cells(text.as_bytes(), &csv, 3), cells(text.as_bytes(), &csv, 1 << 20));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some((flags, bytes)) = input.split_first() else { return };
+    let flag = |bit: u8| flags >> bit & 1 == 1;
+    let options = CsvOptions {
+        quote: (!flag(0)).then_some('"'),
+        delimiter: flag(1).then_some(' '),
+        header: flag(2).then_some(flag(3)),
+        skip_lines: flag(4).then_some(1),
+        ..CsvOptions::default()
+    };
+    let names = flag(5).then(|| "y".into()).into_iter().collect();
+    let expected = Expected { names, keeps_empty_rows: flag(6), is_strict: flag(7) };
+    // Of two faults, one in the bytes and one in a row, either may be met first.
+    let by = |step| read(CsvReader::new(options.clone(), expected.clone()), bytes, step).ok();
+    assert_eq!(by(3), by(1 << 20));
 
-    let options = ReadOptions { csv, ..ReadOptions::default() };
-    let mut reader = SourceReader::new(File(Some(text.into())), options, None).unwrap();
+    let file = File([Message::File(Some(options)), Message::Bytes(bytes.into())].into_iter());
+    let mut reader = SourceReader::new(file, ReadOptions::default(), None).unwrap();
     let job = Job::native(1);
     while let Ok(Some(_)) = pollster::block_on(reader.next(&job)) {}
 });

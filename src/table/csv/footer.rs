@@ -1,5 +1,6 @@
 //! Where a table ends: notes and totals below it are not rows.
 
+use super::MOST_CELLS;
 use super::cursor::Cursor;
 use super::layout::Layout;
 use super::mends::{Mend, Mends};
@@ -8,7 +9,7 @@ use super::total::{Verdict, judge};
 
 /// As in a sum, then a mean, then a count.
 const MOST_TOTALS: usize = 4;
-const NOTE_MARKS: [char; 8] = ['*', '#', '©', '†', '‡', '※', '¹', '²'];
+const NOTE_MARKS: [char; 9] = ['`', '*', '#', '©', '†', '‡', '※', '¹', '²'];
 /// What a note starts with, in lower case, when a colon follows.
 const NOTE_WORDS: &str = "source|sources|data source|note|notes|footnote|footnotes|nb|legend|key|\
     generated|exported|updated|last updated|quelle|anmerkung|hinweis|stand|fuente|fonte|nota|notas|\
@@ -102,9 +103,10 @@ fn is_marked(row: &Row) -> bool {
 fn first_total(rows: &[Row], layout: &Layout, is_whole: bool, mends: &mut Mends) -> usize {
     let mut verdict = Verdict::Row;
     for first in rows.len().saturating_sub(MOST_TOTALS).max(1)..rows.len() {
-        let body = Body(rows[..first].iter().collect());
+        let skipped = first.saturating_sub(MOST_CELLS / layout.header.columns.max(1));
+        let body = Body(rows[skipped..first].iter().collect());
         let is_total = |row| {
-            verdict = judge(row, &body, &layout.is_typed, is_whole);
+            verdict = judge(row, &body, &layout.is_typed, is_whole && skipped == 0);
             verdict == Verdict::Total
         };
         if rows[first..].iter().all(is_total) {

@@ -41,7 +41,8 @@ pub fn judge(row: &Row, body: &Body, is_typed: &[bool], is_whole: bool) -> Verdi
     };
     let sums = || count(&|it| if is_whole { it.is_sum() } else { it.outweighs() });
     let means = || count(&|it| is_whole && it.is_mean());
-    let is_gap = |it: usize| row.cell(it).is_empty() && body.cells(it).count() == body.0.len();
+    let is_gap =
+        |it: usize| row.cell(it).is_empty() && body.0.iter().all(|row| !row.cell(it).is_empty());
 
     let Some((column, label)) = label else {
         if !columns.clone().any(is_gap) {

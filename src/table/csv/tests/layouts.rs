@@ -73,6 +73,7 @@ fn totals_and_notes_are_skipped() {
         "\n* provisional,,\n",
         ",,\nSpecial values,,\n:,not available,\n",
         "\n(4 rows)\n",
+        "\n```\n",
     ];
     for note in notes {
         assert_mended(&format!("{HEADER}{BODY}{note}"), "Line 7 is a note");
