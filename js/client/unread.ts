@@ -19,7 +19,9 @@ export async function cancelUnread(source: unknown): Promise<void> {
 async function cancelFile(file: CsvSource | FileSource): Promise<void> {
   if (file.canReplay) return;
   const pass =
-    file.format === 'wasmboost.csv' ? file.pieces() : file.tables(undefined)[Symbol.asyncIterator]();
+    file.format === 'wasmboost.csv'
+      ? file.pieces()
+      : file.tables(undefined)[Symbol.asyncIterator]();
   // The first request takes hold of the stream, and the return closes it before anything is read.
   await Promise.all([pass.next(), pass.return?.()]);
 }

@@ -1,4 +1,4 @@
-// What input leaves to the platform: files, streams, decoders and the decompressor.
+// What input leaves to the platform: files, addresses and streams.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -12,12 +12,16 @@ async function readEveryWay() {
   );
   const text = `price;city;y\r\n${lines.join('\r\n')}`;
   const units = Array.from(text, (char) => char.charCodeAt(0));
-  const gzipped = new Blob([text]).stream().pipeThrough(new CompressionStream('gzip'));
+  const gzip = (part) => new Blob([part]).stream().pipeThrough(new CompressionStream('gzip'));
+  const members = [text.slice(0, 99), text.slice(99)].map((part) =>
+    new Response(gzip(part)).blob(),
+  );
   const inputs = [
     text,
     new File([text], 'rows.csv'),
     new URL(URL.createObjectURL(new Blob([text]))),
-    gzipped,
+    gzip(text),
+    new Blob(await Promise.all(members)),
     Uint16Array.of(0xfeff, ...units),
     Uint8Array.from(units, (unit) => (unit > 0xff ? 0x80 : unit)),
   ];

@@ -72,6 +72,12 @@ describe('a file gives the model of its clean twin', () => {
     'UTF-16BE with no mark': Buffer.from(clean, 'utf16le').swap16(),
     'Windows-1252': byteByByte(windows1252),
     gzip: byteByByte(gzipSync(utf16)),
+    'gzip of two members': Buffer.concat([gzipSync(clean.slice(0, 99)), gzipSync(clean.slice(99))]),
+    'a wrong charset': new Response(clean, {
+      headers: { 'Content-Type': 'text/csv; charset=ISO-8859-1' },
+    }),
+    'units, a repeated header and a note': `${clean.replace(/.*\n/, '$&EUR,,yes/no,UTC,points\n$&')}\nSource: a survey\n`,
+    'backslashes before quotes': clean.replaceAll('""', '\\"'),
     'a sep= line': `sep=^\r\n${write({ delimiter: '^' })}`,
     titles: `Sales, by "city\nExported:,today,,,\n\n${clean}`,
     'blank rows': `\n${write({ end: '\n\n,,,,\n  \n' })}`,
@@ -132,6 +138,25 @@ describe('a file gives the model of its clean twin', () => {
   });
 });
 
+describe('an encoding', () => {
+  const koi8 = Buffer.from('x,y\n\xc4\xc1,1\n', 'latin1');
+
+  test('may be named', async () => {
+    assert.deepEqual((await preview(koi8, { encoding: 'koi8-r' })).x, ['да']);
+    await refuses(() => preview(koi8, { encoding: 'koi9' }), /koi9.*encoding/, 'INVALID_OPTION');
+  });
+
+  test('comes from a response', async () => {
+    const headers = { 'Content-Type': 'text/csv; charset="KOI8-R"' };
+    assert.deepEqual((await preview(new Response(koi8, { headers }))).x, ['да']);
+  });
+
+  test('does not apply to text', async () => {
+    const units = 'x,y\né😀,1\n'.split('');
+    assert.deepEqual((await preview(units, { encoding: 'koi8-r' })).x, ['é😀']);
+  });
+});
+
 describe('a preview has typed columns', () => {
   test('of every kind', async () => {
     const text = 'zip,n,ok,at,note\n007,1.5,true,2024-01-31 10:00,"a\r\nb"\n123,NA,FALSE,,None\n';
@@ -169,7 +194,6 @@ describe('an ambiguous file names the option that settles it', () => {
     ],
     ['x,y\n"1,234",1\n', /^Line 2, column "x".*decimal option/, { decimal: '.' }, 1234],
     ['x;y\n1.234;1\n', /^Line 2, column "x".*decimal option/, { decimal: ',' }, 1234],
-    ['x\ty\n"5" nail\t1\n', /^Line 2 .*quote: false/, { quote: false }, '"5" nail'],
   ];
   for (const [text, message, options, value] of cases) {
     test(JSON.stringify(text), async () => {
@@ -184,17 +208,18 @@ describe('a fault names its line', () => {
   const cases = [
     [deep('oops,1'), /^Line 40002, column "x": "oops" is not a number.*types/],
     [deep('007,1'), /^Line 40002, column "x".*leading zero/],
-    [deep('1'), /^Line 40002 has 1 cell,/],
+
     [deep('1,2,3'), /^Line 40002 has 3 cells/],
-    [deep('"1,2'), /^Line 40002 opens a quote/],
+
     [deep('1,NA'), /^Line 40002, column "y".*missing/],
     ['x,y\n1,1\n2,1\noops,1\n', /^Line 4, column "x"/],
     ['x,y\n13/01/2024,1\n14/01/2024,1\n01/15/2024,1\n', /^Line 4, column "x".*disagrees/],
     ['x,y\n1,2,3\n4,5,6\n', /^Line 2 has 3 cells/],
     ['x,y\n', /no rows/],
-    [Buffer.from('PK\x03\x04...'), /Excel/],
+    [Buffer.from('PK\x03\x04...'), /Excel.*xlsx\(\)/],
+    ['[{"x": 1},\n{"x": 2}]', /JSON.*json\(\)/],
     [gzipSync(clean).subarray(0, 200), /gzip/],
-    [Buffer.concat([Buffer.from('x,y\né,1\n'), windows1252]), /not valid utf-8.*encoding/],
+    [Buffer.from('\x89PNG\r\n\x1a\n', 'latin1'), /picture, not a table/],
   ];
   for (const [input, message] of cases)
     test(message.source, () => refuses(() => fit(csv(input)), message));

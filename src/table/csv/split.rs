@@ -78,9 +78,7 @@ impl<'a> Split<'a> {
         let is_wrapped = |(_, cell): (usize, &str)| {
             cell.strip_prefix('\'').is_some_and(|rest| rest.ends_with('\''))
         };
-        let wrapped = voters.iter().filter(|row| row.filled().any(is_wrapped)).count();
-        let has_apostrophes = 2 * wrapped > voters.len()
-            || voters.first().is_some_and(|row| row.filled().all(is_wrapped));
+        let has_apostrophes = voters.first().is_some_and(|row| row.filled().all(is_wrapped));
         if has_apostrophes && syntax.quote.is_some() && !text.contains('"') {
             return self.with(Syntax { quote: Some(b'\''), ..syntax });
         }

@@ -105,7 +105,7 @@ fn a_backslash_before_a_closing_quote_is_settled_by_the_widths() {
 }
 
 #[test]
-fn single_quotes_are_found_round_whole_cells() {
+fn single_quotes_are_found_round_the_names() {
     assert_eq!(read("'item','y'\n'a, b',1\n'c',2\n").unwrap().rows, ["a, b|1", "c|2"]);
     assert_eq!(read("item,y\n'tis,1\nboys',2\n").unwrap().rows, ["'tis|1", "boys'|2"]);
 }
