@@ -57,8 +57,7 @@ export function filePieces(input: CsvInput | TextOpener, dialect: object): Async
   async function* pieces(chunks: Puller<unknown>): AsyncGenerator<Piece> {
     let isFirst = true;
     for await (const bytes of gather(asBytes(chunks, input, coding))) {
-      if (isFirst)
-        yield { message: { file: { ...dialect, ...coding }, batches: [] }, transfer: [] };
+      if (isFirst) yield { message: { file: { ...dialect, ...coding } }, transfer: [] };
       isFirst = false;
       yield { message: { bytes }, transfer: [bytes.buffer] };
     }

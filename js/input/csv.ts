@@ -44,8 +44,7 @@ export interface CsvSource extends AsyncIterable<Columns> {
   readonly format: 'wasmboost.csv';
   /** @internal */
   readonly canReplay: boolean;
-  /** @internal Mirrors `CsvOptions` in src/table/csv/options.rs. */
-  readonly dialect: object;
+
   /** @internal */
   readonly rawBytes: () => Promise<number | undefined>;
   /** @internal */
@@ -82,6 +81,7 @@ export function csvSource(
   const canReplay = typeof input === 'function' || canReread(input, 'csv()');
   const { types, header, quote = '"', ...rest } = options;
   const names = typeof header === 'object' ? [...header] : undefined;
+  // Mirrors `CsvOptions` in src/table/csv/options.rs.
   const dialect = { ...rest, quote: quote || undefined, header: names ? false : header, names };
   let opened = false;
   const source: CsvSource = {
@@ -92,7 +92,6 @@ export function csvSource(
       return length && length * RAW_BYTES_PER_BYTE;
     },
     types: types && { ...types },
-    dialect,
     pieces() {
       if (opened && !canReplay) {
         throw new WasmboostError(

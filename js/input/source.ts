@@ -93,13 +93,13 @@ function openFile(file: AnyFile, request: Request): OpenedSource {
   const { options, wanted } = request;
   const { canReplay } = file;
   if (file.format === 'wasmboost.csv') {
-    const { rawBytes, dialect, pieces } = file;
+    const { rawBytes, pieces } = file;
     const types = Object.entries({ ...file.types, ...Object.fromEntries(options.types) });
     return {
       canReplay,
       rawBytes,
       options: { ...options, types },
-      open: () => chain([() => startOfFile(dialect), pieces]),
+      open: pieces,
     };
   }
   const open = () =>
@@ -147,8 +147,8 @@ function openFiles(items: readonly unknown[], request: Request): OpenedSource {
   };
 }
 
-function startOfFile(file: object | null = null): AsyncIterator<Piece> {
-  const pieces = [{ message: { file }, transfer: [] }].values();
+function startOfFile(): AsyncIterator<Piece> {
+  const pieces = [{ message: { file: null }, transfer: [] }].values();
   return { next: () => Promise.resolve(pieces.next()) };
 }
 
