@@ -1,10 +1,13 @@
 //! What a model consists of.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::Intervals;
 use crate::bail;
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
+use crate::prepare::Preparation;
 use crate::table::{Class, Schema};
 use crate::tree::Tree;
 
@@ -21,6 +24,11 @@ pub struct Model {
     pub ensemble: Ensemble,
     pub booster: Booster,
     pub carried: Carried,
+    /// How `schema`'s columns are derived from the user's, if they are.
+    pub preparation: Option<Arc<Preparation>>,
+    pub intervals: Option<Intervals>,
+    /// How good it was found to be. Scoring has no use for it, so it stays JSON.
+    pub report: Option<String>,
     /// XGBoost's parameters as it was trained with them, by main name. Empty if the file lacks them.
     pub params: serde_json::Map<String, serde_json::Value>,
 }

@@ -8,10 +8,10 @@ use bytemuck::cast_slice;
 use super::cursor::Cursor;
 use super::page::{Page, checksum};
 use super::raw::{self, Gatherer};
+use crate::bail;
 use crate::error::Result;
 use crate::runtime::{Job, Stage};
 use crate::table::{Matrix, RowSource, Targets, Values};
-use crate::{bail, memory};
 
 /// One pass over a data set's raw rows, a page at a time.
 #[async_trait(?Send)]
@@ -179,17 +179,14 @@ fn holds_at(all: &Targets, first: usize, piece: &Targets, rows: usize) -> bool {
 }
 
 fn append_targets(all: &mut Targets, piece: &Targets, rows: usize) -> Result<()> {
-    all.rows += rows;
-    if all.rows > MAX_ROWS {
+    if all.rows + rows > MAX_ROWS {
         bail!(
             LimitExceeded,
             "The source has more than {MAX_ROWS} rows, the most that a data set can hold."
         );
     }
-    memory::extend(&mut all.labels, &piece.labels)?;
-    memory::extend(&mut all.weights, &piece.weights)?;
-    memory::extend(&mut all.base_margins, &piece.base_margins)?;
-    memory::extend(&mut all.label_lower, &piece.label_lower)?;
-    memory::extend(&mut all.label_upper, &piece.label_upper)?;
-    memory::extend(&mut all.groups, &piece.groups)
+    let before = all.rows;
+    all.append(piece)?;
+    all.rows = before + rows;
+    Ok(())
 }

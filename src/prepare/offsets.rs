@@ -15,21 +15,12 @@ impl Offsets {
 
     pub fn apply(&self, mut typed: TypedRows) -> Rows {
         for &(feature, offset) in &self.0 {
-            for (row, value) in values(&typed, feature).into_iter().enumerate() {
+            for row in 0..typed.features.rows {
+                let value = typed.value(row, feature);
                 typed.features.set(row, feature, normal((value - offset) as f32, None));
             }
         }
         Rows { features: typed.features, targets: typed.targets }
-    }
-}
-
-/// A feature's values, as precise as they came.
-pub fn values(typed: &TypedRows, feature: usize) -> Vec<f64> {
-    match typed.precise.binary_search_by_key(&feature, |column| column.0) {
-        Ok(at) => typed.precise[at].1.clone(),
-        Err(_) => {
-            (0..typed.features.rows).map(|row| typed.features.get(row, feature).into()).collect()
-        }
     }
 }
 

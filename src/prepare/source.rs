@@ -36,16 +36,20 @@ impl<M: Messages> PreparedSource<M> {
         source
     }
 
-    /// The next rows, and their cells if the reading hands those back.
-    pub async fn next_with_cells(&mut self, job: &Job) -> Result<Option<(Rows, Option<Batch>)>> {
+    /// The next rows as they were read, for a caller who derives columns. It fits the offsets.
+    pub async fn next_typed(&mut self, job: &Job) -> Result<Option<TypedRows>> {
         if self.offsets.is_none() {
             self.offsets = Some(self.fit(job).await?);
         }
-        let typed = match self.first_rows.pop_front() {
-            None => self.reader.next(job).await?,
-            first => first,
-        };
-        Ok(typed.zip(self.offsets.as_ref()).map(|(mut typed, offsets)| {
+        match self.first_rows.pop_front() {
+            None => self.reader.next(job).await,
+            first => Ok(first),
+        }
+    }
+
+    /// The next rows, and their cells if the reading hands those back.
+    pub async fn next_with_cells(&mut self, job: &Job) -> Result<Option<(Rows, Option<Batch>)>> {
+        Ok(self.next_typed(job).await?.zip(self.offsets.as_ref()).map(|(mut typed, offsets)| {
             let batch = typed.batch.take();
             (offsets.apply(typed), batch)
         }))
@@ -62,8 +66,12 @@ impl<M: Messages> PreparedSource<M> {
         let Some(reading) = self.reader.reading_mut() else { return Ok(Offsets::default()) };
         let (first_rows, max_bin) = (&self.first_rows, self.max_bin);
         let fitted = job.map(reading.features().iter().enumerate(), |(feature, field)| {
-            let values =
-                first_rows.iter().flat_map(|typed| offsets::values(typed, feature)).take(wanted);
+            let values = first_rows
+                .iter()
+                .flat_map(|typed| {
+                    (0..typed.features.rows).map(move |row| typed.value(row, feature))
+                })
+                .take(wanted);
             let is_date = field.reader.kind == Some(ColumnType::Date);
             let offset =
                 field.is_precise.then(|| offsets::fit(values, max_bin, rows > wanted, is_date));

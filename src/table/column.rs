@@ -1,8 +1,10 @@
 //! What a cell means in its column. Training and prediction both read cells here and nowhere else.
 
+use xxhash_rust::xxh32::xxh32;
+
 use super::convention::Choice;
 use super::dictionary::Dictionary;
-use super::limits::{MAX_CATEGORIES, MAX_CELL_BYTES};
+use super::limits::{MAX_CATEGORIES, MAX_CELL_BYTES, MAX_PREPARED_CATEGORIES};
 use super::mends::Mend;
 use super::text::{self, Convention, Readings, trim};
 use super::{Cell, Column, ColumnType, Profile, quote};
@@ -28,6 +30,8 @@ pub struct ColumnReader {
     /// The file declared its categories, so the empty text is one of them.
     pub names_blanks: bool,
     pub is_year_first: bool,
+    /// Preparation follows, which takes many more categories, and tells [`UNKNOWN`] from missing.
+    pub is_prepared: bool,
     /// A time counts as its milliseconds, although the column holds numbers.
     pub takes_times: bool,
     /// Training saw no value here, so a cell that cannot be read changes nothing and is missing.
@@ -59,6 +63,9 @@ pub enum Snag {
     /// It has this value, of which the user should hear.
     Mended(Mend, f64),
 }
+
+/// In place of a category's code, where preparation follows.
+pub const UNKNOWN: f64 = -1.0;
 
 type Outcome = std::result::Result<f64, Snag>;
 
@@ -128,6 +135,7 @@ impl ColumnReader {
             _ if cell.is_empty() || self.is_marked(cell) => Ok(f64::NAN),
             (None, _) => Err(Snag::New),
             (Some(Category), _) => self.read_category(cell),
+            (Some(ColumnType::Text), _) => Ok(text_key(&cell.spelling())),
             (Some(kind), Cell::Text(text)) => self.read_text(kind, trim(text)),
             (Some(Number), Cell::Number(value))
             | (Some(Date), Cell::Date(value))
@@ -283,12 +291,16 @@ impl ColumnReader {
         }
         if self.unseen != Unseen::Added {
             let is_unknown = !is_missing_text(trim(&name));
-            return Ok((f64::NAN, is_unknown.then_some(Mend::UnknownCategory)));
+            let value = if is_unknown && self.is_prepared { UNKNOWN } else { f64::NAN };
+            return Ok((value, is_unknown.then_some(Mend::UnknownCategory)));
+        }
+        if self.is_prepared && self.dictionary.names().len() >= MAX_PREPARED_CATEGORIES {
+            return Ok((UNKNOWN, None));
         }
         if name.len() > MAX_CELL_BYTES {
             bail!(LimitExceeded, "a category's name may have {MAX_CELL_BYTES} bytes at most.");
         }
-        if self.dictionary.names().len() >= MAX_CATEGORIES {
+        if !self.is_prepared && self.dictionary.names().len() >= MAX_CATEGORIES {
             bail!(
                 LimitExceeded,
                 "a column may have {MAX_CATEGORIES} categories at most. If it holds ids or free \
@@ -298,6 +310,11 @@ impl ColumnReader {
         }
         Ok((self.dictionary.add(&name).into(), None))
     }
+}
+
+/// Stands for a whole text, in the 24 bits that an f32 holds. Saved models depend on this hash.
+fn text_key(text: &str) -> f64 {
+    f64::from(xxh32(text::category_key(trim(text)).as_bytes(), 0) >> 8)
 }
 
 /// Whether text stands for "no value" among numbers or dates.

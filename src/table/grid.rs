@@ -138,9 +138,7 @@ impl Grid {
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        self.rows * self.columns * size_of::<f64>()
-            + self.texts.buffer.len()
-            + size_of_val(&self.texts.spans[..])
+        self.rows * self.columns * size_of::<f64>() + self.texts.bytes()
     }
 
     pub fn column(&self, column: usize) -> impl Iterator<Item = Cell<'_>> + Clone {
@@ -149,7 +147,7 @@ impl Grid {
 }
 
 /// Many strings in one buffer.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Texts {
     buffer: String,
     spans: Vec<(u32, u32)>,
@@ -178,11 +176,15 @@ impl Texts {
         self.spans.len() - 1
     }
 
+    pub fn bytes(&self) -> usize {
+        self.buffer.len() + size_of_val(&self.spans[..])
+    }
+
     pub fn is_empty(&self) -> bool {
         self.spans.is_empty()
     }
 
-    fn get(&self, index: usize) -> &str {
+    pub fn get(&self, index: usize) -> &str {
         let (start, end) = self.spans[index];
         &self.buffer[start as usize..end as usize]
     }

@@ -174,6 +174,7 @@ pub fn as_read<'a>(reader: &'a ColumnReader, cell: Cell<'a>) -> Option<Cell<'a>>
         (ColumnType::Category, _) => {
             reader.dictionary.names().get(value as usize).map_or(trimmed, |it| Cell::Text(it))
         }
+        (ColumnType::Text, _) => trimmed,
         (ColumnType::Boolean, _) => Cell::Boolean(value != 0.0),
         (ColumnType::Date, _) => Cell::Date(value),
         (ColumnType::Time, _) => Cell::Time(value),

@@ -7,6 +7,9 @@ pub const MAX_COLUMNS: usize = 1 << 20;
 /// Of one column, or of a text label. A code and "missing" then fit 16 bits.
 pub const MAX_CATEGORIES: usize = 65_535;
 
+/// Of a column that preparation turns into numbers. Further names count as unknown.
+pub const MAX_PREPARED_CATEGORIES: usize = 1 << 20;
+
 /// Of a CSV cell, or of a category's name.
 pub const MAX_CELL_BYTES: usize = MIB;
 

@@ -30,7 +30,7 @@ pub mod text;
 
 pub(crate) use batch::quote;
 pub use batch::{Batch, Origin, RowValues, SparseIndex, Stretch};
-pub use column::normal;
+pub use column::{UNKNOWN, normal};
 #[cfg(feature = "train")]
 pub use csv::CsvOptions;
 pub use dictionary::Dictionary;

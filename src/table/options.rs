@@ -27,6 +27,8 @@ pub struct ReadOptions {
     pub types: Vec<(String, ColumnType)>,
     /// Refuses what would otherwise be mended with a warning.
     pub strict: bool,
+    /// Columns will be derived, so free text and any number of categories are of use.
+    pub prepares: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

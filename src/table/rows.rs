@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Targets;
 
 /// Consecutive encoded rows: at least one, and a few MiB at most.
@@ -12,14 +14,14 @@ pub struct Rows {
 }
 
 /// Rows of f32 values. NaN is missing, and a category is its code.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Matrix {
     pub rows: usize,
     pub columns: usize,
     pub values: Values,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Values {
     /// Row-major.
     Dense(Vec<f32>),

@@ -131,16 +131,18 @@ pub enum ColumnType {
     Date,
     /// A time of day or a duration, in milliseconds.
     Time,
+    /// Free text, which only preparation can learn from.
+    Text,
 }
 
 impl ColumnType {
     /// As users and model files spell it.
     pub fn name(self) -> &'static str {
-        ["number", "category", "boolean", "date", "time"][self as usize]
+        ["number", "category", "boolean", "date", "time", "text"][self as usize]
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let all = [Self::Number, Self::Category, Self::Boolean, Self::Date, Self::Time];
+        let all = [Self::Number, Self::Category, Self::Boolean, Self::Date, Self::Time, Self::Text];
         all.into_iter().find(|kind| kind.name() == name)
     }
 }

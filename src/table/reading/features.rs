@@ -3,7 +3,7 @@
 use super::{Field, Reading};
 use crate::error::{Error, Result};
 use crate::table::column::normal;
-use crate::table::{Batch, Matrix, Numbers, SparseIndex, Values};
+use crate::table::{Batch, Cell, ColumnType, Matrix, Numbers, SparseIndex, Texts, Values};
 use crate::{error, memory};
 
 type Precise = Vec<(usize, Vec<f64>)>;
@@ -83,6 +83,20 @@ impl Reading {
             }
         }
         fault.map_or_else(|| Ok((Matrix::dense(batch.rows, width, values), precise)), Err)
+    }
+
+    pub(super) fn texts_of(&self, batch: &Batch) -> Vec<(usize, Texts)> {
+        let features = self.features().iter().enumerate();
+        let texts = |(feature, field): (usize, &Field)| {
+            let (mut texts, cells) = (Texts::default(), field.cells(batch));
+            for row in 0..batch.rows {
+                let cell = cells.map(|(grid, column)| grid.cell(row, column));
+                let cell = cell.filter(|&cell| !cell.is_empty() && !field.reader.is_marked(cell));
+                texts.push(cell.map(Cell::spelling).unwrap_or_default().trim());
+            }
+            (feature, texts)
+        };
+        features.filter(|(_, it)| it.reader.kind == Some(ColumnType::Text)).map(texts).collect()
     }
 
     /// The batch's own buffer, if it is laid out as the matrix will be.

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::setting::Setting;
 use crate::table::column::ColumnReader;
 use crate::table::mends::{Mend, MendLog, shown};
-use crate::table::{Batch, Cell, Grid, Markers, Origin};
+use crate::table::{Batch, Cell, ColumnType, Grid, Markers, Origin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -97,6 +97,11 @@ impl Field {
         for marker in markers.everywhere.iter().filter(applies).chain(own) {
             self.reader.add_marker(marker);
         }
+    }
+
+    /// An hour or a weekday needs all of a date's milliseconds.
+    pub fn is_prepared_date(&self) -> bool {
+        self.reader.is_prepared && self.reader.kind == Some(ColumnType::Date)
     }
 
     pub fn column(&self) -> Option<usize> {

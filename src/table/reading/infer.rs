@@ -39,7 +39,8 @@ struct Verdict {
     is_mixed: bool,
 }
 
-const NESTED: &str = "it holds lists or objects";
+pub(super) const FREE_TEXT: &str = "it holds free text";
+pub(super) const NESTED: &str = "it holds lists or objects";
 
 impl Reading {
     pub async fn infer(job: &Job, options: ReadOptions, sample: &mut Sample) -> Result<Self> {
@@ -53,8 +54,11 @@ impl Reading {
         for Verdict { field, unfit, is_mixed } in job.map(names.into_iter(), examine).await? {
             let (name, is_asked_for) = (quote(&field.name), reading.options.features.is_some());
             match unfit {
-                Some(NESTED) if is_asked_for => {
-                    bail!(InvalidData, "Column {name} cannot be a feature: {NESTED}.")
+                Some(reason)
+                    if is_asked_for
+                        && (reason == NESTED || field.reader.kind == Some(ColumnType::Text)) =>
+                {
+                    bail!(InvalidData, "Column {name} cannot be a feature: {reason}.")
                 }
                 Some(reason) if !is_asked_for => {
                     reading.inference.left_out.push((field.name, reason))
@@ -165,6 +169,7 @@ impl Reading {
         let reader = ColumnReader {
             missing: self.missing,
             names_blanks,
+            is_prepared: self.options.prepares,
             is_guessed: declared.is_none(),
             ..Default::default()
         };
@@ -197,6 +202,9 @@ impl Reading {
         {
             found = Some(ColumnType::Category);
         }
+        if self.options.prepares && found == Some(ColumnType::Category) && survey.is_free_text() {
+            found = Some(ColumnType::Text);
+        }
         let kind = declared.or(found);
         let is_text = kind == Some(ColumnType::Category);
         // A blank name has become `column_1` by now.
@@ -206,14 +214,19 @@ impl Reading {
             (is_text || kind == Some(ColumnType::Number)) && (is_index || is_id_name(&name));
         let unfit = match () {
             () if survey.is_nested() => Some(NESTED),
+            () if kind == Some(ColumnType::Text) => (!self.options.prepares).then_some(FREE_TEXT),
             () if declared.is_some() => None,
             () if may_be_id && has_id_values(cells(), is_index) => Some(if is_index {
                 "it only numbers or names the rows"
             } else {
                 "it is named like an id, and every value is different"
             }),
-            () if is_text && is_mostly_distinct(cells()) => {
-                Some("nearly every value is different, as in an id or free text")
+            () if is_text && !self.options.prepares && is_mostly_distinct(cells()) => {
+                Some(if survey.is_free_text() {
+                    FREE_TEXT
+                } else {
+                    "nearly every value is different, as in an id"
+                })
             }
             () => None,
         };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Reading;
 use super::field::{Field, Place, Role};
+use super::infer::{FREE_TEXT, NESTED};
 use crate::bail;
 use crate::error::Result;
 use crate::setting::Setting;
@@ -55,13 +56,13 @@ impl Reading {
 
     pub fn warnings(&self) -> Vec<String> {
         let inference = &self.inference;
-        let left_out = inference.left_out.iter().map(|(name, reason)| {
-            format!(
-                "Column {} was left out: {reason}. To use it, name it in {} or {}.",
-                quote(name),
-                Setting::Features,
-                Setting::Types
-            )
+        let left_out = inference.left_out.iter().map(|&(ref name, reason)| {
+            let advice = match reason {
+                NESTED => "Give each of their parts a column".into(),
+                FREE_TEXT => format!("To learn from it, use {}", Setting::AutoTrain),
+                _ => format!("To use it, name it in {} or {}", Setting::Features, Setting::Types),
+            };
+            format!("Column {} was left out: {reason}. {advice}.", quote(name))
         });
         let is_late_text = |it: &&Field| {
             it.reader.is_no_name.is_some() && it.reader.kind == Some(ColumnType::Category)
@@ -87,7 +88,7 @@ impl Reading {
     /// Ends the handing on of f64 values, except for these features.
     pub fn keep_precise(&mut self, is_wanted: impl Fn(usize) -> bool) {
         for (feature, field) in self.fields[..self.feature_count].iter_mut().enumerate() {
-            field.is_precise = is_wanted(feature);
+            field.is_precise = is_wanted(feature) || field.is_prepared_date();
         }
     }
 

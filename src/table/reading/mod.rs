@@ -30,7 +30,7 @@ pub use spelling::{Dialect, Spellings};
 
 use super::column::{ColumnReader, Unseen};
 use super::{
-    Batch, ColumnType, Header, Markers, Matrix, ReadOptions, ReadPurpose, Schema, Targets,
+    Batch, ColumnType, Header, Markers, Matrix, ReadOptions, ReadPurpose, Schema, Targets, Texts,
 };
 use crate::error::Result;
 use crate::memory;
@@ -54,13 +54,31 @@ pub struct Reading {
 }
 
 /// Rows in their columns' types, before preparation.
+#[derive(Clone, Default)]
 pub struct TypedRows {
     pub features: Matrix,
     /// The features that are [`Field::is_precise`], unless f32 held all the batch's numbers.
     pub precise: Vec<(usize, Vec<f64>)>,
+    /// Each free-text feature, with a text for every row.
+    pub texts: Vec<(usize, Texts)>,
     pub targets: Targets,
     /// The cells themselves, if they are to be handed back.
     pub batch: Option<Batch>,
+}
+
+impl TypedRows {
+    /// As precise as it came.
+    pub fn value(&self, row: usize, feature: usize) -> f64 {
+        match self.precise.binary_search_by_key(&feature, |column| column.0) {
+            Ok(at) => self.precise[at].1[row],
+            Err(_) => self.features.get(row, feature).into(),
+        }
+    }
+
+    /// Empty unless the feature is free text.
+    pub fn text(&self, row: usize, feature: usize) -> &str {
+        self.texts.iter().find(|column| column.0 == feature).map_or("", |column| column.1.get(row))
+    }
 }
 
 impl Reading {
@@ -92,14 +110,18 @@ impl Reading {
         (reading.named, reading.feature_count) = (schema.named, schema.columns.len());
         reading.fields = memory::with_capacity(schema.columns.len())?;
         for column in &schema.columns {
-            let mut reader = ColumnReader { missing: reading.missing, ..ColumnReader::of(column) };
+            let mut reader = ColumnReader {
+                missing: reading.missing,
+                is_prepared: reading.options.prepares,
+                ..ColumnReader::of(column)
+            };
             // A column that was a number column by default takes its first value's type.
             if learns_on && column.is_empty && column.kind == ColumnType::Number {
                 reader.kind = None;
             }
             let mut field = Field::new(column.name.clone(), Role::Feature, reader);
             field.mark(&reading.markers);
-            field.is_precise = column.offset != 0.0;
+            field.is_precise = column.offset != 0.0 || field.is_prepared_date();
             field.usual_gaps =
                 column.profile.map(|it| it.missing).or(column.is_empty.then_some(1.0));
             reading.fields.push(field);
@@ -137,6 +159,7 @@ impl Reading {
         let targets = self.encode_targets(&batch)?;
         let draft = draft.map_or_else(|| self.draft(&mut batch), Ok)?;
         let (features, precise) = self.finish(&batch, draft)?;
+        let texts = self.texts_of(&batch);
         self.count_absent(&batch);
         #[cfg(feature = "train")]
         if self.options.purpose.reads_labels() {
@@ -146,6 +169,7 @@ impl Reading {
         Ok(TypedRows {
             features,
             precise,
+            texts,
             targets,
             batch: self.hands_back_cells().then_some(batch),
         })

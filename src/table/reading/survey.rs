@@ -19,7 +19,7 @@ const LEAST_ID_VALUES: usize = 50;
 pub struct Survey<'a> {
     rows: usize,
     /// Indexed by [`ColumnType`].
-    counts: [usize; 5],
+    counts: [usize; 6],
     zeros_and_ones: usize,
     /// The first few different values that are not words.
     typed: Vec<Cell<'a>>,
@@ -116,6 +116,17 @@ impl<'a> Survey<'a> {
         self.typed.len() > FEW_NUMBERS
             && 2 * self.commonest().1 > self.values()
             && !self.words.keys().any(|word| text::has_leading_zero(word))
+    }
+
+    /// Whether many different texts have several words each, or are long in a script without spaces.
+    pub fn is_free_text(&self) -> bool {
+        let is_wordy = |text: &&&str| {
+            let mut words =
+                text.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+            words.nth(1).is_some() || text.chars().filter(|it| it.len_utf8() > 2).count() >= 5
+        };
+        self.words.len() >= LEAST_ID_VALUES
+            && 2 * self.words.keys().filter(is_wordy).count() > self.words.len()
     }
 
     /// The share of rows whose value is not of the commonest type.

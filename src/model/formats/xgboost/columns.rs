@@ -165,7 +165,7 @@ pub fn write_types(schema: &Schema) -> Value<'static> {
         Value::text(match column.kind {
             ColumnType::Category => "c",
             ColumnType::Boolean => "i",
-            ColumnType::Number | ColumnType::Date | ColumnType::Time => "float",
+            _ => "float",
         })
     });
     Value::List(types.collect())
