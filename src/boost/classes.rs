@@ -66,7 +66,7 @@ pub(super) fn classes_of(
 }
 
 /// The labels as the objective takes them, or `None` if they are that already.
-pub(super) fn numbered_labels(
+pub fn numbered_labels(
     data: &Dataset,
     classes: &[Class],
     objective: &ObjectiveSpec,

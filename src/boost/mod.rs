@@ -16,6 +16,7 @@ mod trainer;
 mod training;
 mod view;
 
+pub use classes::numbered_labels;
 pub use custom::{CustomMetric, CustomObjective};
 pub use scoring::{evaluate, predict};
 pub use trainer::{RoundReport, Scores, Trained, Trainer};

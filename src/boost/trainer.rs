@@ -187,6 +187,11 @@ impl Trainer {
         if self.metrics().last().is_some_and(|metric| metric.1) { -score } else { score }
     }
 
+    /// Of all the data set's rows, row-major, as they were last scored.
+    pub fn margins(&self) -> &[f32] {
+        self.builder.margins.values()
+    }
+
     /// The rows that were held out, less those of weight 0, with their margins as last scored.
     pub fn held_out_margins(&self) -> impl Iterator<Item = (usize, &[f32])> {
         let rows = match &self.validation {

@@ -26,6 +26,8 @@ pub struct Model {
     pub carried: Carried,
     /// How `schema`'s columns are derived from the user's, if they are.
     pub preparation: Option<Arc<Preparation>>,
+    /// Of two classes, the threshold and the report are about the first, and not the second.
+    pub speaks_of_first: bool,
     pub intervals: Option<Intervals>,
     /// How good it was found to be. Scoring has no use for it, so it stays JSON.
     pub report: Option<String>,
@@ -70,6 +72,7 @@ impl Carried {
 
 /// A margin is the intercept plus, in order and in f32, each tree's leaf times its weight.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ensemble {
     pub trees: Vec<Tree>,
     /// The output that each tree adds to.

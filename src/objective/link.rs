@@ -48,6 +48,15 @@ impl ObjectiveSpec {
         }
     }
 
+    /// The inverse of [`Self::base_margin`].
+    pub fn base_score(&self, margin: f32) -> f32 {
+        match self.link() {
+            Link::Sigmoid => sigmoid(margin),
+            Link::Exp => exp(margin),
+            _ => margin,
+        }
+    }
+
     /// Row-major margins to predictions, in the same buffer.
     pub fn transform(&self, mut margins: Vec<f32>, outputs: usize) -> Vec<f32> {
         let link = self.link();

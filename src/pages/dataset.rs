@@ -15,7 +15,7 @@ use super::margin_cache::MarginCache;
 use super::raw;
 use super::source::BinnedPages;
 use super::storage::Storage;
-use super::store::PageStore;
+use super::store::{MemoryStore, PageStore};
 use crate::error::{Error, Result};
 use crate::memory::MIB;
 use crate::pages::quantiles::TableSketch;
@@ -65,8 +65,8 @@ pub struct Dataset {
     pub(super) max_bin: usize,
     pub(super) content_hash: u64,
     pub(super) storage: Rc<Storage>,
-    pub(super) raw: Option<PageCache>,
-    pub(super) binned: OnceCell<BinnedPages>,
+    pub(super) raw: Option<Rc<PageCache>>,
+    pub(super) binned: Rc<OnceCell<BinnedPages>>,
     pub margins: RefCell<MarginCache>,
     /// The ascending positions in the source of the rows that were left out for want of a label.
     pub unlabelled_rows: Vec<u32>,
@@ -157,12 +157,47 @@ impl Dataset {
             max_bin: options.max_bin,
             content_hash,
             storage,
-            raw: raw.filter(|_| keeps_raw),
-            binned,
+            raw: raw.filter(|_| keeps_raw).map(Rc::new),
+            binned: Rc::new(binned),
             margins: RefCell::default(),
             unlabelled_rows,
             findings,
         })
+    }
+
+    /// It serves to set up a booster, and so to learn what the labels mean, but for no round.
+    pub fn without_pages(schema: Schema, targets: Targets, max_bin: usize) -> Self {
+        Self {
+            missing_counts: vec![0; schema.columns.len()],
+            schema,
+            targets,
+            warnings: Vec::new(),
+            max_bin,
+            content_hash: 0,
+            storage: Storage::new(Rc::new(MemoryStore::default()), 0),
+            raw: None,
+            binned: Rc::default(),
+            margins: RefCell::default(),
+            unlabelled_rows: Vec::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    /// The same pages under other targets, with a prediction cache of its own.
+    pub fn with_targets(&self, targets: Targets) -> Self {
+        Self {
+            schema: self.schema.clone(),
+            targets,
+            missing_counts: self.missing_counts.clone(),
+            warnings: Vec::new(),
+            storage: Rc::clone(&self.storage),
+            raw: self.raw.clone(),
+            binned: Rc::clone(&self.binned),
+            margins: RefCell::default(),
+            unlabelled_rows: Vec::new(),
+            findings: Vec::new(),
+            ..*self
+        }
     }
 
     pub fn schema(&self) -> &Schema {
@@ -197,7 +232,7 @@ impl Dataset {
     pub fn stats(&self) -> DatasetStats {
         DatasetStats {
             pages: self.binned.get().map_or(0, |binned| binned.cache.pages())
-                + self.raw.as_ref().map_or(0, PageCache::pages),
+                + self.raw.as_deref().map_or(0, PageCache::pages),
             bytes_in_memory: self.storage.bytes_in_memory.get(),
             bytes_in_cache: self.storage.bytes_stored.get(),
             bytes_read: self.storage.bytes_read.get(),
@@ -260,7 +295,7 @@ impl Dataset {
         visit: impl Fn(&Matrix, Range<usize>, &mut [T]) -> Result<()> + Sync,
     ) -> Result<()> {
         let (cache, layout) = match (&self.raw, self.binned.get()) {
-            (Some(raw), _) => (raw, None),
+            (Some(raw), _) => (&**raw, None),
             (None, Some(binned))
                 if thresholds.all(|(column, at)| binned.layout().cuts(column).resolves(at)) =>
             {
@@ -302,7 +337,7 @@ impl Dataset {
     }
 
     fn raw_pages(&self, purpose: &str) -> Result<&PageCache> {
-        self.raw.as_ref().ok_or_else(|| raw_values_needed(purpose))
+        self.raw.as_deref().ok_or_else(|| raw_values_needed(purpose))
     }
 }
 

@@ -14,6 +14,7 @@ mod page;
 pub mod quantiles;
 mod raw;
 mod source;
+mod spool;
 mod storage;
 pub mod store;
 
@@ -25,4 +26,5 @@ pub use manifest::Manifest;
 pub use margin_cache::MarginCache;
 pub use page::Page;
 pub use source::{BinnedPages, PageReader};
+pub use spool::Spool;
 pub use storage::Reservation;

@@ -146,11 +146,17 @@ impl Checked {
 
     /// A copy with these numbers set, by main name.
     pub fn with(&self, numbers: &[(&'static str, f64)]) -> Result<Self> {
+        self.with_values(numbers.iter().map(|&(name, number)| (name, Value::Number(number))))
+    }
+
+    /// A copy with these values set, by main name.
+    pub fn with_values(&self, values: impl IntoIterator<Item = (&'static str, Value)>) -> Result<Self> {
         let mut copy = self.clone();
-        for &(name, number) in numbers {
+        for (name, value) in values {
             let rule = table::find(name).expect("the caller names parameters").rule;
-            copy.set(name, rule.read(name, &Value::Number(number))?);
+            copy.set(name, rule.read(name, &value)?);
         }
+        copy.updaters = super::updaters::chain(&copy)?;
         Ok(copy)
     }
 

@@ -34,6 +34,7 @@ pub struct Job {
     clock: Clock,
     threads: usize,
     progress: Cell<Progress>,
+    is_phase_kept: Cell<bool>,
     slice_start: Cell<f64>,
     stage: Cell<(Stage, f64)>,
     times: Cell<StageTimes>,
@@ -49,6 +50,7 @@ impl Job {
             clock,
             threads: threads.max(1),
             progress: Cell::default(),
+            is_phase_kept: Cell::default(),
             slice_start: Cell::new(f64::NEG_INFINITY),
             stage: Cell::new((Stage::Other, now)),
             times: Cell::default(),
@@ -128,12 +130,20 @@ impl Job {
 
     /// A new phase ends the slice, so that the host sees every phase, however short.
     pub fn begin_phase(&self, phase: Phase, rows_total: Option<u64>) {
+        if self.is_phase_kept.get() {
+            return;
+        }
         if phase != self.progress().phase {
             self.slice_start.set(f64::NEG_INFINITY);
         }
         self.report(|progress| {
             *progress = Progress { phase, rows_done: 0, rows_total, share_done: None, ..*progress }
         });
+    }
+
+    /// Makes the current phase the last, for work that reads and bins rows as a part of training.
+    pub fn keep_phase(&self) {
+        self.is_phase_kept.set(true);
     }
 
     /// Books the time from now on to `stage`, and returns the stage that ends.

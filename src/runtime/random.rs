@@ -15,6 +15,8 @@ pub enum Purpose {
     Dropout,
     RankingPairs,
     Folds,
+    Parts,
+    Members,
 }
 
 impl Key {

@@ -3,11 +3,13 @@
 /// Node 0 is the root. Nodes that the root cannot reach may exist: pruning leaves them in XGBoost's
 /// files, and leaf indices must keep their meaning.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tree {
     pub nodes: Vec<Node>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
 pub struct Node {
     /// `None` for a leaf.
     pub split: Option<Split>,
@@ -20,6 +22,7 @@ pub struct Node {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
 pub struct Split {
     pub column: u32,
     pub condition: Condition,
@@ -30,6 +33,7 @@ pub struct Split {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
 pub enum Condition {
     /// Values below this go left. Negative infinity parts missing values from all others.
     Below(f32),

@@ -2,6 +2,7 @@
 
 mod log;
 mod overlay;
+mod shares;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use crate::error::{Error, Result};
 
 pub use log::{File, PageLog};
 pub use overlay::Overlay;
+pub use shares::Shares;
 
 /// Names a record within one data set's store. To a store it is a page; the cache may put several
 /// in one.

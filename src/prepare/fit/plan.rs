@@ -9,7 +9,7 @@ use super::{Blocks, stride};
 use crate::error::Result;
 use crate::prepare::statistics::{Statistics, key_of};
 use crate::prepare::words::WordScores;
-use crate::prepare::{DatePart, Step};
+use crate::prepare::{DatePart, Preparation, Step};
 use crate::runtime::Job;
 use crate::table::{ColumnType, Schema, TypedRows};
 
@@ -123,6 +123,11 @@ impl Plan {
             columns[..at].iter().map(|&earlier| [columns[at], earlier]).collect::<Vec<_>>()
         };
         (0..columns.len()).flat_map(with_earlier).collect()
+    }
+
+    /// It has the right columns, but for any linear scores, and has learned nothing.
+    pub fn blank(&self) -> Preparation {
+        Preparation { input: self.input.clone(), steps: self.steps.clone(), ..Preparation::default() }
     }
 
     pub(super) fn corpus(&self, column: usize) -> &Corpus {
