@@ -2,14 +2,16 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { test } from 'node:test';
+import { describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import * as flechette from '@uwdata/flechette';
 import * as arrow from 'apache-arrow';
-import { predictBatches } from 'wasmboost';
+import { inspect, predict, predictBatches } from 'wasmboost';
 import { parquet } from 'wasmboost/parquet';
 import { runPython, temporaryFolder } from '../support/index.mjs';
 import { assertSameModel, columnsOf, fit, inBatches, mixedRows, refuses } from './input.mjs';
+
+const DAY_MS = 86_400_000;
 
 const rows = mixedRows(200);
 const expected = await fit(rows);
@@ -44,6 +46,13 @@ async function openDuckDb() {
 async function received(table, keep) {
   const model = await fit({ x: [1, 2], y: [1, 2] });
   for await (const { kept } of predictBatches(model, table, { keep })) return kept;
+}
+
+/** Each column's type, and then its cells as they are read. */
+async function found(source) {
+  const { columns, preview } = await inspect(source);
+  const cellsOf = (name) => preview.map((row) => row[name]);
+  return Object.fromEntries(columns.map(({ name, type }) => [name, [type, ...cellsOf(name)]]));
 }
 
 test('apache-arrow and flechette tables, batches and slices', async () => {
@@ -99,8 +108,22 @@ test('DuckDB results', async () => {
     assertSameModel(await fit(connection.query(select(type))), expected, type);
   }
   assertSameModel(await fit(await connection.send(select('DATE'))), expected);
-  await refuses(() => fit(connection.query('SELECT [1, 2] x, 1 y')), /column "x".*object/);
+
+  const spans = connection.query(
+    `SELECT to_months(i) + to_days(i) + to_milliseconds(1500) span, TIME '01:02:03' clock
+     FROM (VALUES (0), (1), (NULL), (2)) t(i)`,
+  );
+  const span = [1_500, 31 * DAY_MS + 1_500, null, 62 * DAY_MS + 1_500];
+  const clock = Array(4).fill(3_723_000);
+  assert.deepEqual(await found(spans), { span: ['time', ...span], clock: ['time', ...clock] });
+  assert.deepEqual((await found(spans.slice(1))).span, ['time', ...span.slice(1)]);
   connection.close();
+});
+
+// DuckDB 2.0.1 wrote it, from INTERVAL '1 month 1 day 1.5 seconds' and NULL. pyarrow cannot.
+test("DuckDB's INTERVAL in Parquet", async () => {
+  const file = new URL('fixtures/duckdb-interval.parquet', import.meta.url);
+  assert.deepEqual(await found(parquet(file)), { span: ['time', 31 * DAY_MS + 1_500, null] });
 });
 
 test('Parquet files of every codec', async () => {
@@ -118,4 +141,70 @@ test('Parquet files of every codec', async () => {
   for await (const { city } of parquet(bytes)) lengths.push(city.length);
   assert.deepEqual(lengths, [70, 70, 60]);
   await refuses(() => fit(parquet(bytes.subarray(0, -9))), /Parquet file cannot be read/);
+});
+
+const declared = temporaryFolder();
+await runPython(new URL('write_columnar.py', import.meta.url), { args: [declared] });
+const written = (name) => readFileSync(join(declared, name));
+
+const READERS = {
+  Parquet: (name) => parquet(written(`${name}.parquet`)),
+  'apache-arrow': (name) => arrow.tableFromIPC(written(`${name}.arrow`)),
+  flechette: (name) => flechette.tableFromIPC(written(`${name}.arrow`)),
+};
+
+for (const [reader, open] of Object.entries(READERS)) {
+  describe(`what a schema declares, through ${reader}`, () => {
+    test("pandas' categories are categories, and its index is no feature", async () => {
+      const { zone, grade } = await found(open('pandas'));
+      assert.deepEqual(zone, ['category', '30', '10', null]);
+      assert.deepEqual(grade, ['category', '', 'a', null]);
+      const { columns } = await inspect(open('pandas'));
+      const unused = columns.filter(({ used }) => !used).map(({ name }) => name);
+      assert.deepEqual(unused, ['__index_level_0__']);
+    });
+
+    test('durations and times of day are milliseconds, whatever their unit', async () => {
+      const columns = await found(open('times'));
+      for (const unit of ['s', 'ms', 'us', 'ns']) {
+        assert.deepEqual(columns[`duration_${unit}`], ['time', 90_000, null, -2_000], unit);
+        assert.deepEqual(columns[`time_${unit}`], ['time', 3_723_000, null, 0], unit);
+      }
+      assert.deepEqual(columns.instant, ['date', new Date(1), null, new Date(-1)]);
+    });
+
+    test('dictionaries of dates, decimals and durations give their values', async () => {
+      assert.deepEqual(await found(open('dictionaries')), {
+        day: ['date', new Date('2024-03-01'), null, new Date('1969-12-31')],
+        money: ['number', -12.25, null, 0.1],
+        wait: ['time', 2_000, null, 2_000],
+        zone: ['category', '30', null, '10'],
+      });
+    });
+
+    test('lists, structs and binary are left out with a warning', async () => {
+      const model = await fit(open('nested'));
+      assert.deepEqual(
+        model.features.map(({ name }) => name),
+        ['x'],
+      );
+      for (const name of ['list', 'struct', 'map', 'binary', 'fixed']) {
+        assert.ok(model.warnings.join().includes(`"${name}"`), name);
+      }
+    });
+
+    test('scoring finds a column under another spelling', async () => {
+      const model = await fit({ X: [1, 2, 3], y: [5, 7, 9] });
+      assert.deepEqual(await predict(model, open('nested')), model.predict({ X: [1, 2, 3] }));
+    });
+  });
+}
+
+test('bytes of no declared type are text if they are UTF-8', async () => {
+  const { columns } = await inspect(parquet(written('bare.parquet')));
+  assert.deepEqual(columns[0].examples, ['Zürich']);
+  assert.deepEqual(
+    columns.map(({ used }) => used),
+    [true, false],
+  );
 });

@@ -70,6 +70,9 @@ nulls = pa.table({"number": pa.nulls(2, pa.float64()), "text": pa.nulls(2, pa.st
 for codec in ["snappy", "gzip", "brotli", "lz4", "zstd"]:
     pq.write_table(nulls, folder / f"nulls-{codec}.parquet", compression=codec)
 
+gaps = pa.table({"y": [1.5, None, 2.5]})
+pq.write_table(gaps, folder / "second-version.parquet", data_page_version="2.0")
+
 random = np.random.default_rng(1)
 wide = {f"x{column}": random.random(8_000) for column in range(40)}
 wide["y"] = wide["x0"].round()

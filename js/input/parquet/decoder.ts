@@ -11,10 +11,8 @@ export function serveDecoder(port: Port, onFault: (thrown: unknown) => void): vo
 
   const methods: Handlers<DecoderMethods> = {
     async open(size, wanted) {
-      const slice = (start: number, end = size) => {
-        if (!(start >= 0 && start <= end && end <= size)) throw new Error('it points past its end');
-        return start < end ? channel.call('slice', [start, end]) : new ArrayBuffer(0);
-      };
+      const slice = (start: number, end = size) =>
+        start < end ? channel.call('slice', [start, end]) : new ArrayBuffer(0);
       const reader = await ParquetReader.open({ byteLength: size, slice }, wanted).catch(refuse);
       open = { pieces: reader.pieces(), rows: reader.rows() };
       return reader.cells;

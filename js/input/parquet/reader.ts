@@ -10,6 +10,7 @@ import { PieceMaker } from '../pieces.js';
 import type { TablePiece } from '../pieces.js';
 import { wantedOrAll } from '../views.js';
 import type { ColumnFilter, FixedView } from '../views.js';
+import { checkingPages } from './checks.js';
 import { compressors } from './codecs.js';
 import { columnsOf, footerEntry, forHyparquet } from './columns.js';
 import type { ParquetColumn } from './columns.js';
@@ -84,7 +85,7 @@ export class ParquetReader {
   ): Promise<Map<ParquetColumn, DecodedArray>> {
     const pages = new Map(columns.map(({ name }) => [name, [] as DecodedArray[]]));
     await parquetRead({
-      file: this.file,
+      file: checkingPages(this.file, group),
       metadata: { ...this.metadata, row_groups: [group] },
       columns: [...pages.keys()],
       compressors,
