@@ -6,7 +6,7 @@ use super::{Booster, Model, Output, walk};
 use crate::table::{Class, ColumnType};
 use crate::tree::Condition;
 
-/// `Description` in `js/api/model/native.ts`.
+/// `Description` in `js/api/model/description.ts`.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Description<'a> {
@@ -105,11 +105,6 @@ impl Model {
             probability_names: self.probability_names(),
             averaged_output: self.averaged_output(),
         }
-    }
-
-    /// [`Self::description`] as JSON.
-    pub fn describe(&self, _warnings: &[String]) -> String {
-        super::formats::document::json::to_string(&self.description())
     }
 
     pub fn flat_tree(&self, index: usize) -> FlatTree<'_> {

@@ -237,6 +237,5 @@ export function trainedModel(
   description: unknown,
   record: TrainingRecord,
 ): Model {
-  const parsed: unknown = typeof description === 'string' ? JSON.parse(description) : description;
-  return construct(new NativeModel(bytes), parsed as Description, record);
+  return construct(new NativeModel(bytes), description as Description, record);
 }
