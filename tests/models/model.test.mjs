@@ -130,6 +130,11 @@ describe('load', () => {
     assert.deepEqual([model.params, model.threshold], [{}, 0.5]);
   });
 
+  test('saves a file of version 1 as the bytes that it had', async () => {
+    const file = new Uint8Array(readFileSync(new URL('wasmboost-1.ubj', fixtures)));
+    assert.deepEqual((await Model.load(file)).save(), file);
+  });
+
   test('reads the fractions and the infinite marker of version 1', async () => {
     const text = readFileSync(new URL('wasmboost-1.json', fixtures), 'utf8')
       .replace('\\"classes\\":[\\"no\\",\\"yes\\"]', '\\"classes\\":[{\\"number\\":\\"0.1\\"},2]')

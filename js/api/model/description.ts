@@ -1,5 +1,5 @@
-import type { Output } from './scoring.js';
-import type { Feature, Label, ModelParams } from './types.js';
+import type { Params } from '../params.js';
+import type { Feature, Label } from './types.js';
 
 /** `Description` in src/model/describe.rs. */
 export interface Description {
@@ -8,7 +8,7 @@ export interface Description {
   labelNames: string[];
   marginNames: string[];
   objective: string;
-  params: ModelParams;
+  params: Params;
   outputs: number;
   rounds: number;
   treeCount: number;
@@ -16,7 +16,7 @@ export interface Description {
   /** One for each value of the output `classProbabilities`. */
   probabilityNames: Label[];
   /** What partial dependence takes the mean of. */
-  averagedOutput: Output;
+  averagedOutput: 'value' | 'probability';
 }
 
 /** Freezes plain data and all that it holds. */

@@ -2,6 +2,7 @@ import { WasmboostError } from '../../common/errors.js';
 import type { Table } from '../../input/tables.js';
 import { anInteger, check, checkOptions } from '../../common/options.js';
 import type { Finding } from '../../protocol/reading.js';
+import type { Params } from '../params.js';
 import { partialDependence } from './dependence.js';
 import { deepFreeze, type Description } from './description.js';
 import { explainRow } from './explanation.js';
@@ -21,7 +22,6 @@ import type {
   Label,
   LoadOptions,
   ModelInput,
-  ModelParams,
   ModelPredictOptions,
   PartialDependence,
   PartialDependenceOptions,
@@ -52,7 +52,7 @@ export class Model {
   /** XGBoost's name for the objective. */
   readonly objective: string;
   /** The parameters that it was trained with; empty if its file does not hold them. */
-  readonly params: ModelParams;
+  readonly params: Readonly<Params>;
   /** Of two classes with probabilities, {@link classify} chooses the second above this. */
   readonly threshold: number | undefined;
   /** How many margins a row has: 1, or one for each of many classes, targets or quantiles. */

@@ -21,9 +21,6 @@ export interface Feature {
 /** Each metric after each round: `history.validation.auc[0]` is that of the first. */
 export type History = Readonly<Record<string, Readonly<Record<string, readonly number[]>>>>;
 
-/** XGBoost's parameters by their main names, as JSON holds them. */
-export type ModelParams = Readonly<Record<string, unknown>>;
-
 /** A model file: its bytes, its JSON text, or somewhere to read it from. */
 export type ModelInput = ArrayBufferLike | ArrayBufferView | string | Blob | URL | Response;
 

@@ -22,7 +22,7 @@ pub fn parse(bytes: &[u8]) -> Result<Value<'static>> {
     let text = std::str::from_utf8(&strict).map_err(|fault| {
         invalid(&format_args!("text is not UTF-8 at byte {}", fault.valid_up_to()))
     })?;
-    Nested { depth: 0 }.read(text).map_err(|fault| match fault {
+    Nested { depth: 0, is_in_list: false }.read(text).map_err(|fault| match fault {
         _ if fault.is_eof() || text.ends_with(['-', '+', '.', 'e', 'E']) => {
             invalid(&"it is cut short")
         }
@@ -37,7 +37,9 @@ fn to_strict(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     let (mut strict, mut copied) = (Vec::new(), 0);
     let mut append = |part: &[u8]| memory::extend(&mut strict, part);
     let (mut at, mut is_in_text) = (0, false);
-    while let Some(gap) = bytes[at..].iter().position(|byte| b"\"\\NI".contains(byte)) {
+    while let Some(gap) =
+        bytes[at..].iter().position(|byte| matches!(byte, b'"' | b'\\' | b'N' | b'I'))
+    {
         at += gap;
         let (length, replacement) = match (&bytes[at..], is_in_text) {
             ([b'"', ..], _) => {
@@ -96,6 +98,8 @@ fn escape_length(bytes: &[u8]) -> Option<usize> {
 #[derive(Clone, Copy)]
 struct Nested {
     depth: usize,
+    /// Within a list, where the trees are, each value is taken as text first.
+    is_in_list: bool,
 }
 
 impl Nested {
@@ -105,16 +109,30 @@ impl Nested {
         input.end().map(|()| value)
     }
 
-    /// Numbers in lists are parsed from their text, so that f32 is rounded once and `1e999` is infinite.
-    fn read_item(self, text: &str) -> serde_json::Result<Value<'static>> {
+    /// Reads JSON that serde_json has checked. Numbers are parsed from their text, so that f32 is
+    /// rounded once and `1e999` is infinite, and a list of them needs no more than its commas.
+    fn read_checked(self, text: &str) -> serde_json::Result<Value<'static>> {
+        let is_flat = |list: &&str| !list.bytes().any(|byte| matches!(byte, b'"' | b'[' | b'{'));
+        if let Some(list) = text.strip_prefix('[').filter(is_flat) {
+            let words = list.trim_end_matches(']').trim_ascii().split_terminator(',');
+            return collect(words.map(|word| self.deeper().read_checked(word.trim_ascii())));
+        }
         let number = (text.parse().ok().map(Value::Integer))
             .or_else(|| text.parse::<f32>().ok().map(Value::Float));
         number.map_or_else(|| self.read(text), Ok)
     }
 
     fn deeper(self) -> Self {
-        Self { depth: self.depth + 1 }
+        Self { depth: self.depth + 1, ..self }
     }
+}
+
+fn collect<E: de::Error>(values: impl Iterator<Item = Parsed<E>>) -> Parsed<E> {
+    let mut items = Vec::new();
+    for value in values {
+        push(&mut items, value?).map_err(|_| E::custom(OUT_OF_MEMORY))?;
+    }
+    Ok(pack(&items).unwrap_or(Value::List(items)))
 }
 
 impl<'de> DeserializeSeed<'de> for Nested {
@@ -162,19 +180,22 @@ impl<'de> Visitor<'de> for Nested {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Parsed<A::Error> {
-        let mut items = Vec::new();
-        while let Some(raw) = list.next_element::<&RawValue>()? {
-            let item = self.deeper().read_item(raw.get()).map_err(de::Error::custom)?;
-            push(&mut items, item).map_err(|_| de::Error::custom(OUT_OF_MEMORY))?;
-        }
-        Ok(pack(&items).unwrap_or(Value::List(items)))
+        let item = Self { is_in_list: true, ..self.deeper() };
+        let texts = std::iter::from_fn(|| list.next_element::<&RawValue>().transpose());
+        collect(texts.map(|raw| item.read_checked(raw?.get()).map_err(de::Error::custom)))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Parsed<A::Error> {
         let mut members = Vec::new();
         while let Some(key) = object.next_key::<String>()? {
-            let member = (key.into(), object.next_value_seed(self.deeper())?);
-            push(&mut members, member).map_err(|_| de::Error::custom(OUT_OF_MEMORY))?;
+            let value = if self.is_in_list {
+                let raw: &RawValue = object.next_value()?;
+                self.deeper().read_checked(raw.get()).map_err(de::Error::custom)?
+            } else {
+                object.next_value_seed(self.deeper())?
+            };
+            push(&mut members, (key.into(), value))
+                .map_err(|_| de::Error::custom(OUT_OF_MEMORY))?;
         }
         Ok(Value::Object(members))
     }
@@ -265,7 +286,10 @@ mod tests {
 
     #[test]
     fn numbers_are_read_as_xgboost_writes_them_and_rounded_once() {
-        let value = parse(b"[NaN,Infinity,-Infinity,1e999,7.038531E-26,3]").unwrap();
+        let list = "[NaN, Infinity,-Infinity,1e999,7.038531E-26,\n3 ]";
+        let value = parse(list.as_bytes()).unwrap();
+        let within = parse(format!("[{list},[ ]]").as_bytes());
+        assert_eq!(within, Ok(Value::List(vec![value.clone(), Value::List(Vec::new())])));
         let numbers = Field { key: "", value: &value }.floats().unwrap();
         let rest = [1, 2, 3, 4, 5].map(|at| numbers.float(at));
         assert!(numbers.float(0).is_nan());

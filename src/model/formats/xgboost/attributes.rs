@@ -153,7 +153,7 @@ impl Attribute {
             LabelType::Boolean => ("boolean", Vec::new()),
             LabelType::Text(values) => ("text", values.clone()),
         };
-        Self {
+        let attribute = Self {
             version: VERSION,
             columns: entries.collect(),
             label: Label { names: schema.label_names.clone(), kind: kind.into(), values },
@@ -169,7 +169,23 @@ impl Attribute {
             profiles: profiles.collect::<Option<_>>().unwrap_or_default(),
             by_position: !schema.named && schema.has_offsets(),
             params: model.params.clone(),
-        }
+        };
+        Self { version: attribute.earliest_version(), ..attribute }
+    }
+
+    /// A file of version 1 is saved as the bytes that it had, which checkpoints hold a hash of.
+    fn earliest_version(&self) -> u32 {
+        let is_old_column =
+            |it: &ColumnEntry| it.convention.is_none() && !it.year_first && it.offset.is_none();
+        let is_fraction = |it: &Class| matches!(*it, Class::Number(n) if f64::from(n as i32) != n);
+        let is_old = self.columns.iter().all(is_old_column)
+            && !self.classes.iter().any(is_fraction)
+            && self.threshold.is_none()
+            && self.weight.is_empty()
+            && self.missing_markers.is_empty()
+            && self.profiles.is_empty()
+            && self.params.is_empty();
+        if is_old { 1 } else { VERSION }
     }
 
     /// Checks the attribute against the model that the rest of the file holds, and completes that.
