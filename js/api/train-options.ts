@@ -91,7 +91,7 @@ export interface TrainOptions extends DataOptions {
   earlyStoppingRounds?: number;
   /** Stop at the end of the round in which this much time has passed since the call began. */
   timeLimitMs?: number;
-  /** A model to continue from. It is not changed. */
+  /** A model to continue from, with its parameters where `params` is silent. It is not changed. */
   model?: Model;
   /** A loss of your own. It must not be async. */
   customObjective?: (margins: Float32Array, targets: Targets) => Derivatives;

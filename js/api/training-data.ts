@@ -87,7 +87,8 @@ async function readForTraining(
   }
   // An earlier model's thresholds need not be these rows' cuts.
   const keepRaw = storage?.keepRaw === true || needs.needsRaw || model !== undefined;
-  const reading = { ...options, group, maxBin, storage: { ...storage, keepRaw } };
+  const bins = maxBin ?? (model?.params.max_bin as number | undefined);
+  const reading = { ...options, group, maxBin: bins, storage: { ...storage, keepRaw } };
   return readData(call, source, reading, { reference: model?.save() });
 }
 

@@ -5,13 +5,11 @@ use rustc_hash::FxHashSet;
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
 use crate::pages::Dataset;
+use crate::params::MAX_CLASSES;
 use crate::runtime::radix::ordered_bits;
 use crate::setting::Setting;
 use crate::table::{Class, LabelType};
 use crate::{bail, error, memory};
-
-/// Past this, the label is an id or a quantity. Every class costs a tree in every round.
-const MAX_CLASSES: usize = 4096;
 
 /// The objective for these labels when `params` names none.
 pub(super) fn default_objective(data: &Dataset) -> Result<ObjectiveSpec> {
@@ -160,7 +158,8 @@ fn distinct(data: &Dataset) -> Result<Vec<Class>> {
         {
             bail!(
                 LimitExceeded,
-                "The labels have more than {MAX_CLASSES} classes. Is the label an id, or a quantity?"
+                "A classifier has from 2 to {MAX_CLASSES} classes, and the labels have more. Is the \
+                 label an id, or a quantity?"
             );
         }
     }

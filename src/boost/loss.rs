@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::custom::CustomObjective;
 use super::view::View;
 use crate::error::Result;
-use crate::objective::Objective;
+use crate::objective::{Objective, fill_gradients};
 use crate::runtime::random::Key;
 use crate::runtime::{Job, Stage};
 use crate::setting::Setting;
@@ -47,19 +47,7 @@ impl Loss {
         }
         match self {
             Self::BuiltIn(objective) => {
-                let mut rest: Vec<&mut [GradientPair]> =
-                    buffers.iter_mut().map(Vec::as_mut_slice).collect();
-                let blocks = objective.blocks(targets).into_iter().map(|rows| {
-                    let out: Vec<_> = rest
-                        .iter_mut()
-                        .filter_map(|rest| rest.split_off_mut(..rows.len()))
-                        .collect();
-                    (rows, out)
-                });
-                job.for_each(blocks, |(rows, mut out)| {
-                    objective.gradients(rows, targets, margins, key, &mut out)
-                })
-                .await?;
+                fill_gradients(job, &**objective, (targets, margins), key, &mut buffers).await?;
             }
             Self::Custom(objective) => {
                 let (gradients, hessians) = objective.derivatives(margins, targets).await?;

@@ -2,8 +2,10 @@
 
 use super::adaptive::Refit;
 use super::dart;
+use super::limits::FileSize;
 use super::loss::Loss;
 use super::margins::Margins;
+use super::monotone;
 use super::view::View;
 use crate::bail;
 use crate::error::Result;
@@ -19,6 +21,8 @@ use crate::updaters::{self, TreeTask, Updater};
 /// Trees share passes over the data while their per-row state stays under this. One tree for each
 /// output always does: that state is small beside the gradients.
 const SHARED_STATE_BYTES: usize = 128 * MIB;
+/// With few rows, it is each tree's own state that counts.
+const MOST_TREES_PER_PASS: usize = 1024;
 
 pub(super) struct RoundBuilder {
     pub params: Params,
@@ -33,6 +37,7 @@ pub(super) struct RoundBuilder {
     /// Whether the last updater says which leaf each row is in.
     reports_leaves: bool,
     buffers: Vec<Vec<GradientPair>>,
+    file_size: FileSize,
 }
 
 impl RoundBuilder {
@@ -63,20 +68,13 @@ impl RoundBuilder {
             sets_leaves,
             reports_leaves,
             buffers: Vec::new(),
+            file_size: FileSize::default(),
         })
-    }
-
-    /// Whether leaves get values from outside the grower, which alone keeps them within bounds.
-    pub fn may_break_monotonicity(&self) -> bool {
-        let is_constrained =
-            self.params.tree.monotone_constraints.iter().any(|&direction| direction != 0);
-        is_constrained
-            && (refreshes_leaves(&self.params)
-                || (self.sets_leaves && self.loss.leaf_quantile(0).is_some()))
     }
 
     /// Returns whether earlier trees changed their weights. After an error the model is as it was.
     pub async fn add_round(&mut self, job: &Job, model: &mut Model) -> Result<bool> {
+        self.file_size.catch_up(&model.ensemble.trees)?;
         let round = model.rounds();
         let key = Key::new(self.params.seed).at(round);
         let dart = match self.params.booster {
@@ -162,6 +160,9 @@ impl RoundBuilder {
         let params =
             TreeParams { eta: self.params.tree.eta / parallel as f32, ..self.params.tree.clone() };
         let refits = self.sets_leaves && self.loss.leaf_quantile(0).is_some();
+        // The grower keeps its own leaves in order, but not those that get values after it.
+        let restores_order = (refits || !self.reports_leaves)
+            && params.monotone_constraints.iter().any(|&sign| sign != 0);
         let together = self.trees_per_pass(data.rows()).max(outputs);
         // Refitting a later group of trees needs the margins from before the round.
         let adds_from_leaves = self.reports_leaves && (!refits || trees.trees.len() <= together);
@@ -191,7 +192,11 @@ impl RoundBuilder {
             }
 
             let stage = job.enter(Stage::Partition);
-            for (tree, task) in group.zip(tasks) {
+            for (tree, mut task) in group.zip(tasks) {
+                if restores_order {
+                    monotone::enforce(&mut task.tree, &params.monotone_constraints);
+                }
+                self.file_size.add(&task.tree)?;
                 if tree == 0 && adds_from_leaves {
                     margins = self.margins.take(round);
                 }
@@ -217,7 +222,7 @@ impl RoundBuilder {
         let has_own_gradients = self.params.tree.sampling_method == SamplingMethod::GradientBased;
         let row_bytes =
             size_of::<u16>() + if has_own_gradients { size_of::<GradientPair>() } else { 0 };
-        SHARED_STATE_BYTES / row_bytes / rows
+        (SHARED_STATE_BYTES / row_bytes / rows).min(MOST_TREES_PER_PASS)
     }
 }
 

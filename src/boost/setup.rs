@@ -1,40 +1,47 @@
 //! Turns a request to train into a model to start from and the means to extend it.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::alignment::Alignment;
 use super::classes::{classes_of, default_objective};
+use super::limits::check_round;
 use super::loss::Loss;
 use super::margins::Margins;
 use super::round::RoundBuilder;
+use super::scale::Scale;
 use super::training::Training;
 use super::view::View;
 use crate::bail;
 use crate::error::Result;
-use crate::memory::MIB;
 use crate::model::{Ensemble, Model};
 use crate::objective::{self, ObjectiveSpec};
 use crate::pages::Dataset;
-use crate::params::{Params, ProcessType};
+use crate::params::{Checked, Params, ProcessType};
 use crate::runtime::Job;
 use crate::setting::Setting;
 use crate::table::{Class, LabelType, Schema, Targets};
 
 /// XGBoost's intercept under a custom objective.
 const CUSTOM_BASE_SCORE: f32 = 0.5;
-/// Labels that vary less than this would have their splits stopped by the usual floor on gains.
-const SMALL_VARIANCE: f64 = 1e-4;
-/// All that wasm can address, less room for histograms, pages in flight and stacks.
-const USABLE_BYTES: u64 = (4096 - 256) * MIB as u64;
 
 /// Takes the model, the rows and the custom objective out of `training`.
 pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model, RoundBuilder)> {
     let data = Rc::clone(&training.data);
     let earlier = training.model.take().map(Model::into_trainable).transpose()?;
-    let (mut params, classes) = resolve(training, earlier.as_ref())?;
+    let (unscaled, classes) = resolve(training, &training.params, earlier.as_ref())?;
     job.tick().await?;
-    let view = View::new(&data, training.rows.take(), &classes, &params.objective)?;
-    params.tree.min_gain *= gain_floor_factor(&params.objective, view.targets());
+    let view = View::new(&data, training.rows.take(), &classes, &unscaled.objective)?;
+    job.tick().await?;
+    let scale = Scale::new(&data, &view, &unscaled.objective)?;
+    let has_slope =
+        earlier.as_ref().is_some_and(|model| model.objective.name() == unscaled.objective.name());
+    let given = scale.defaults(&training.params, has_slope)?;
+    let mut params = match &given {
+        Cow::Borrowed(_) => unscaled.clone(),
+        Cow::Owned(scaled) => resolve(training, scaled, earlier.as_ref())?.0,
+    };
+    params.tree.min_gain *= scale.gain_floor_factor();
 
     job.tick().await?;
     let (loss, outputs) = match training.custom_objective.take() {
@@ -45,9 +52,11 @@ pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model
             (Loss::BuiltIn(objective), outputs)
         }
     };
-    check_fit(&data, outputs)?;
+    let adds_trees = params.process_type == ProcessType::Default;
+    check_round(&data, outputs, if adds_trees { params.num_parallel_tree } else { 1 })?;
     job.tick().await?;
 
+    let is_new = earlier.is_none();
     let mut model = match earlier {
         Some(model) if model.outputs() != outputs => {
             bail!(
@@ -66,7 +75,12 @@ pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model
             classes,
             base_score: match (params.base_score.clone(), &loss) {
                 (Some(given), _) => given,
-                (None, Loss::BuiltIn(objective)) => objective.base_score(view.targets())?,
+                (None, Loss::BuiltIn(objective)) => {
+                    let loss = (&params.objective, &**objective);
+                    let estimate = objective::base_score(job, loss, view.targets()).await?;
+                    params.base_score = scale.better_start(&estimate)?;
+                    params.base_score.clone().unwrap_or(estimate)
+                }
                 (None, Loss::Custom(_)) => vec![CUSTOM_BASE_SCORE; outputs],
             },
             ..Model::default()
@@ -79,12 +93,20 @@ pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model
         // Here a group only keeps rows together in a split, so later rows can do without it.
         model.schema.roles.group.clear();
     }
+    let columns =
+        if model.schema.named { named_schema(&data, Some(&model)) } else { &model.schema };
+    model.params =
+        given.remembered(&params, (columns, data.max_bin()), (!is_new).then_some(&model.params));
     let originals = take_originals(&mut model, &params)?;
     Ok((model, RoundBuilder::new(params, loss, view, Margins::new(&data, alignment), originals)?))
 }
 
-fn resolve(training: &Training, earlier: Option<&Model>) -> Result<(Params, Vec<Class>)> {
-    let (data, given) = (&*training.data, &training.params);
+pub(super) fn resolve(
+    training: &Training,
+    given: &Checked,
+    earlier: Option<&Model>,
+) -> Result<(Params, Vec<Class>)> {
+    let data = &*training.data;
     let targets = data.targets();
     if targets.labels.is_empty() && targets.label_lower.is_empty() {
         bail!(
@@ -112,8 +134,12 @@ fn resolve(training: &Training, earlier: Option<&Model>) -> Result<(Params, Vec<
             classes_of(data, &objective, given.class_count(), training.positive_class.as_ref())?
         }
     };
-    let mut params =
-        given.resolve(data.schema(), &default, classes.len(), targets.label_count())?;
+    let mut params = given.resolve(
+        named_schema(data, earlier),
+        &default,
+        classes.len(),
+        targets.label_count(),
+    )?;
     if let Some(max_bin) = params.max_bin.filter(|&max_bin| max_bin != data.max_bin()) {
         bail!(
             InvalidOption,
@@ -128,7 +154,18 @@ fn resolve(training: &Training, earlier: Option<&Model>) -> Result<(Params, Vec<
     {
         params.warnings.push("params.base_score has no effect: the model keeps its own.".into());
     }
+    if earlier.is_some_and(|model| model.params.is_empty()) && !given.has("eta") {
+        let warning = "The model's file does not say what it was trained with, so eta is 0.3 and \
+             other parameters have their defaults. Give those that it had as params.";
+        params.warnings.push(warning.into());
+    }
     Ok((params, classes))
+}
+
+/// The data's columns. Where they have no names they are the model's, by position.
+fn named_schema<'a>(data: &'a Dataset, model: Option<&'a Model>) -> &'a Schema {
+    let borrows_names = |model: &&Model| model.schema.named && !data.schema().named;
+    model.filter(borrows_names).map_or(data.schema(), |model| &model.schema)
 }
 
 fn check_continuation(
@@ -190,36 +227,6 @@ fn custom_outputs(objective: &ObjectiveSpec, targets: &Targets) -> usize {
         ObjectiveSpec::Quantile { alphas } => alphas.len(),
         _ => objective.class_count().unwrap_or(targets.label_count().max(1)),
     }
-}
-
-/// Under squared error a gain is in the labels' unit squared, so the floor follows tiny labels down.
-fn gain_floor_factor(objective: &ObjectiveSpec, targets: &Targets) -> f64 {
-    if !matches!(objective, ObjectiveSpec::SquaredError { .. }) {
-        return 1.0;
-    }
-    let (labels, count) =
-        (targets.labels.iter().map(|&label| f64::from(label)), targets.labels.len() as f64);
-    let mean = labels.clone().sum::<f64>() / count;
-    let variance = labels.map(|label| (label - mean) * (label - mean)).sum::<f64>() / count;
-    if variance > 0.0 && variance < SMALL_VARIANCE { variance } else { 1.0 }
-}
-
-/// Refuses, before any work, per-row state that wasm's address space cannot hold.
-fn check_fit(data: &Dataset, outputs: usize) -> Result<()> {
-    // A margin, a gradient pair and a place in a partition for each output; a label and a weight.
-    let row_bytes = 14 * outputs as u64 + 8;
-    let (state, pages) = (row_bytes * data.rows() as u64, data.stats().bytes_in_memory as u64);
-    if state + pages > USABLE_BYTES {
-        let [state, pages, usable] = [state, pages, USABLE_BYTES].map(|bytes| bytes / MIB as u64);
-        bail!(
-            OutOfMemory,
-            "{} rows with {outputs} outputs need {state} MiB of training state, beside {pages} MiB of pages, \
-             and WebAssembly has {usable} MiB for both. Use fewer rows or a lower {}.",
-            data.rows(),
-            Setting::MemoryLimit
-        );
-    }
-    Ok(())
 }
 
 /// Updating empties the model, and then puts its trees back one round at a time.

@@ -225,9 +225,6 @@ impl Trainer {
 
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.param_warnings().to_vec();
-        if self.builder.may_break_monotonicity() {
-            warnings.push("monotone_constraints may not hold: leaves that are refitted after a tree is grown ignore them.".into());
-        }
         let (done, originals) = (self.history.len(), self.builder.originals.as_ref());
         if let Some(all) = originals.map(Ensemble::rounds).filter(|&all| done < all) {
             warnings

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use super::classes::{classes_of, default_objective, numbered_labels};
 use super::custom::{CustomMetric, CustomObjective};
+use super::scale::hessian_unit;
+use super::view::View;
 use crate::error::Result;
 use crate::memory;
 use crate::model::Model;
@@ -51,6 +53,13 @@ impl Training {
             custom_metric: None,
             scores_training_rows: false,
         }
+    }
+
+    /// The default of `min_child_weight` and `lambda` for these rows.
+    pub fn hessian_unit(&self) -> Result<f64> {
+        let (params, classes) = super::setup::resolve(self, &self.params, self.model.as_ref())?;
+        let view = View::new(&self.data, self.rows.clone(), &classes, &params.objective)?;
+        Ok(hessian_unit(&params.objective, view.targets()))
     }
 
     /// If the labels are classes, all rows' labels, weights and groups, with classes numbered from 0.

@@ -22,9 +22,13 @@ impl From<Training> for Request {
 }
 
 impl Request {
-    /// Fixes the seed, so that one draw serves the splits and every booster. Returns it.
+    /// Takes over the starting model's parameters, and fixes the seed so that one draw serves the
+    /// splits and every booster. Returns the seed.
     pub(super) fn settle_params(&mut self) -> Result<u64> {
         let params = &mut self.training.params;
+        if let Some(model) = &self.training.model {
+            params.inherit(&model.params, &model.objective)?;
+        }
         let seed = params.draw_seed()?;
         params.set_seed(seed);
         Ok(seed)

@@ -80,11 +80,12 @@ impl Curve {
 }
 
 async fn predictions(scored: &Scored<'_>) -> Result<Vec<f32>> {
-    let Scored { job, outputs, link, .. } = *scored;
+    let Scored { job, outputs, spec, link, .. } = *scored;
     let mut values = memory::copied(scored.margins)?;
     let blocks = values.chunks_mut(scored.row_blocks()[0].len() * outputs);
     let transform = |block: &mut [f32]| {
         link.apply(block, outputs);
+        spec.uncross(block, outputs);
         Ok(())
     };
     job.for_each(blocks, transform).await?;

@@ -94,7 +94,7 @@ impl Metric {
             (ObjectiveSpec::LogitRaw { .. }, Kind::Loss(pointwise::Loss::Log)) => Link::Sigmoid,
             _ => spec.link(),
         };
-        let scored = Scored { job, targets, margins, outputs, link };
+        let scored = Scored { job, targets, margins, outputs, spec, link };
         match &self.kind {
             Kind::Loss(loss) => loss.evaluate(&scored).await,
             Kind::Area(curve) => match spec {

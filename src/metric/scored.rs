@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::memory;
 use crate::objective::queries::Queries;
-use crate::objective::{Link, row_blocks};
+use crate::objective::{Link, ObjectiveSpec, row_blocks};
 use crate::runtime::Job;
 use crate::table::Targets;
 
@@ -15,6 +15,7 @@ pub(super) struct Scored<'a> {
     pub targets: &'a Targets,
     pub margins: &'a [f32],
     pub outputs: usize,
+    pub spec: &'a ObjectiveSpec,
     pub link: Link,
 }
 
@@ -41,11 +42,12 @@ type BlockMean<'a> = &'a (dyn Fn(Range<usize>, &[f32]) -> Result<Mean> + Sync);
 impl Scored<'_> {
     /// Pools the means of `blocks`, each made from its rows and their predictions.
     async fn mean(&self, blocks: Vec<Range<usize>>, of_block: BlockMean<'_>) -> Result<f64> {
-        let Self { margins, outputs, link, .. } = *self;
+        let Self { margins, outputs, spec, link, .. } = *self;
         let task = |rows: Range<usize>| {
             let mut predictions =
                 memory::copied(&margins[rows.start * outputs..rows.end * outputs])?;
             link.apply(&mut predictions, outputs);
+            spec.uncross(&mut predictions, outputs);
             of_block(rows, &predictions)
         };
         let means = self.job.map(blocks.into_iter(), task).await?;

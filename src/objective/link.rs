@@ -68,8 +68,25 @@ impl ObjectiveSpec {
             margins.truncate(rows);
         } else {
             link.apply(&mut margins, outputs);
+            self.uncross(&mut margins, outputs);
         }
         margins
+    }
+
+    /// Sorts each row's quantiles, so that the k-th smallest is that of the k-th smallest alpha.
+    pub fn uncross(&self, predictions: &mut [f32], outputs: usize) {
+        let Self::Quantile { alphas } = self else { return };
+        if outputs < 2 || alphas.len() != outputs {
+            return;
+        }
+        let mut places = Vec::from_iter(0..outputs);
+        places.sort_by(|&a, &b| alphas[a].total_cmp(&alphas[b]));
+        let mut sorted = vec![0.0; outputs];
+        for row in predictions.chunks_exact_mut(outputs) {
+            sorted.copy_from_slice(row);
+            sorted.sort_by(f32::total_cmp);
+            places.iter().zip(&sorted).for_each(|(&place, &value)| row[place] = value);
+        }
     }
 }
 
@@ -97,6 +114,13 @@ mod tests {
             let prediction = spec.transform(vec![spec.base_margin(0.3)], 1)[0];
             assert!((prediction - 0.3).abs() < 1e-6, "{name} gives {prediction}");
         }
+    }
+
+    #[test]
+    fn quantiles_come_out_in_the_order_of_their_alphas() {
+        let spec = ObjectiveSpec::Quantile { alphas: vec![0.5, 0.9, 0.1] };
+        let predictions = spec.transform(vec![1.0, 2.0, 3.0, 5.0, 6.0, 4.0], 3);
+        assert_eq!(predictions, [2.0, 3.0, 1.0, 5.0, 6.0, 4.0]);
     }
 
     #[test]

@@ -8,5 +8,8 @@ mod spec;
 
 pub use link::Link;
 #[cfg(feature = "train")]
-pub use loss::{LabelRule, Objective, aft, build, cox, order, quantile, queries, row_blocks};
+pub use loss::{
+    LabelRule, Objective, aft, base_score, build, cox, fill_gradients, order, quantile, queries,
+    row_blocks,
+};
 pub use spec::{Distribution, ObjectiveSpec, PairMethod, Ranking, RankingLoss};

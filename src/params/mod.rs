@@ -5,6 +5,7 @@ mod constraints;
 mod given;
 #[cfg(test)]
 mod listings;
+mod remembered;
 mod resolve;
 mod rule;
 mod table;
@@ -14,6 +15,8 @@ mod updaters;
 mod value;
 
 pub use given::{Checked, Given};
+pub use remembered::{IN_HESSIANS, Remembered};
+pub use table::MAX_CLASSES;
 pub use value::Value;
 
 use crate::metric::Metric;

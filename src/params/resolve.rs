@@ -9,7 +9,7 @@ use crate::objective::ObjectiveSpec;
 use crate::table::Schema;
 use crate::tree::{GrowPolicy, SamplingMethod, TreeParams};
 
-const DART_SETTINGS: [&str; 5] =
+pub const DART_SETTINGS: [&str; 5] =
     ["rate_drop", "skip_drop", "one_drop", "sample_type", "normalize_type"];
 
 pub fn params(
@@ -193,11 +193,16 @@ fn base_score(
     })
 }
 
+fn has_setting(spec: &ObjectiveSpec, name: &str) -> bool {
+    spec.file_block().is_some_and(|(_, entries)| entries.iter().any(|(key, _)| *key == name))
+}
+
+pub fn is_objective_setting(name: &str) -> bool {
+    ObjectiveSpec::names().filter_map(ObjectiveSpec::named).any(|spec| has_setting(&spec, name))
+}
+
 /// Warns of each setting, not at its default, that belongs to another objective or booster.
 fn unused_settings(given: &Checked, objective: &ObjectiveSpec, metrics: &[Metric]) -> Vec<String> {
-    let has_setting = |spec: &ObjectiveSpec, name: &str| {
-        spec.file_block().is_some_and(|(_, entries)| entries.iter().any(|(key, _)| *key == name))
-    };
     let reports = |prefix| metrics.iter().any(|metric| metric.name().starts_with(prefix));
     let unused_by = |name: &str| match name {
         "max_delta_step" | "num_class" => None,
@@ -208,10 +213,7 @@ fn unused_settings(given: &Checked, objective: &ObjectiveSpec, metrics: &[Metric
             given.is("booster", "gbtree").then_some("the booster gbtree")
         }
         _ if has_setting(objective, name) => None,
-        _ => {
-            let mut others = ObjectiveSpec::names().filter_map(ObjectiveSpec::named);
-            others.any(|other| has_setting(&other, name)).then(|| objective.name())
-        }
+        _ => is_objective_setting(name).then(|| objective.name()),
     };
     let is_default = |name: &str, value: &Value| {
         let default =

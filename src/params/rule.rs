@@ -36,23 +36,20 @@ impl Rule {
     /// Completes "… must be", and is the range that the docs give.
     pub fn describe(self) -> String {
         let fixed = match self {
-            Self::Whole(least, most) if most >= i32::MAX.into() => {
-                return format!("a whole number from {least}");
-            }
             Self::Whole(least, most) => return format!("a whole number from {least} to {most}"),
             Self::Choice(names) => return format!("one of {}", names.join(", ")),
             Self::UpdaterNames => {
                 return format!("one or more of {}", REGISTRY.map(|it| it.name).join(", "));
             }
             Self::Flag => "true or false",
-            Self::NotNegative => "a number from 0",
-            Self::Positive => "a number above 0",
+            Self::NotNegative => "a number from 0 to 3.4e38",
+            Self::Positive => "a number above 0 and at most 3.4e38",
             Self::Share => "a number above 0 and at most 1",
             Self::Probability => "a number from 0 to 1",
             Self::Power => "a number from 1 and below 2",
             Self::Numbers => "one or more numbers",
             Self::Probabilities => "one or more numbers from 0 to 1",
-            Self::Seed => "a whole number, or random",
+            Self::Seed => "a whole number between -2^53 and 2^53, or random",
             Self::ObjectiveName => "the name of an objective",
             Self::MetricNames => "one or more names of metrics",
             Self::Directions => "-1, 0 or 1 for each column, in a list or by name",

@@ -15,6 +15,9 @@ const fn row(names: &'static [&'static str], default: &'static str, rule: Rule) 
     Parameter { names, default, rule }
 }
 
+/// Past this, the label is an id or a quantity. Every class costs a tree in every round.
+pub const MAX_CLASSES: usize = 4096;
+
 const MOST: i64 = i32::MAX as i64;
 
 pub static PARAMETERS: &[Parameter] = &[
@@ -54,7 +57,7 @@ pub static PARAMETERS: &[Parameter] = &[
     row(&["one_drop"], "false", Flag),
     row(&["sample_type"], "uniform", Choice(&["uniform", "weighted"])),
     row(&["normalize_type"], "tree", Choice(&["tree", "forest"])),
-    row(&["num_class"], "", Whole(0, 65_535)),
+    row(&["num_class"], "", Whole(0, MAX_CLASSES as i64)),
     row(&["scale_pos_weight"], "1", NotNegative),
     row(&["huber_slope"], "1", Positive),
     row(&["quantile_alpha"], "", Probabilities),

@@ -12,19 +12,8 @@ fn schema() -> Schema {
     Schema { columns, named: true, ..Schema::default() }
 }
 
-fn value_of(json: Json) -> Value {
-    match json {
-        Json::Null => Value::Null,
-        Json::Bool(flag) => Value::Flag(flag),
-        Json::Number(number) => Value::Number(number.as_f64().unwrap()),
-        Json::String(text) => Value::Text(text),
-        Json::Array(items) => Value::List(items.into_iter().map(value_of).collect()),
-        Json::Object(map) => Value::Map(map.into_iter().map(|(k, v)| (k, value_of(v))).collect()),
-    }
-}
-
 fn resolve_from(default: &ObjectiveSpec, classes: usize, params: Json) -> Result<Params> {
-    Given(value_of(params)).check()?.resolve(&schema(), default, classes, 1)
+    Given((&params).into()).check()?.resolve(&schema(), default, classes, 1)
 }
 
 fn resolve(params: Json) -> Result<Params> {
@@ -127,10 +116,12 @@ fn mistakes_are_named() {
         (json!([1]), "must be an object"),
         (json!({ "max_dept": 3 }), "Unknown parameter \"max_dept\""),
         (json!({ "n_estimators": 50 }), "the Rounds option"),
-        (json!({ "eta": "fast" }), "params.eta must be a number from 0, but is \"fast\""),
+        (json!({ "eta": "fast" }), "params.eta must be a number from 0 to 3.4e38, but is \"fast\""),
         (json!({ "eta": 1e39 }), "a number from 0"),
         (json!({ "eta": 0.1, "learning_rate": 0.2 }), "one parameter"),
         (json!({ "max_depth": 2.5 }), "whole number"),
+        (json!({ "max_depth": 3e9 }), "from 0 to 2147483647"),
+        (json!({ "num_class": 20000 }), "from 0 to 4096"),
         (json!({ "max_bin": 65536 }), "from 2 to 65535"),
         (json!({ "subsample": 1e-60 }), "above 0"),
         (json!({ "objective": "reg:quantileerror" }), "quantile_alpha"),

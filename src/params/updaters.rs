@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::updaters::find;
 
 const HIST: &str = "grow_quantile_histmaker";
-const APPROX: &str = "grow_histmaker";
+pub const APPROX: &str = "grow_histmaker";
 
 /// As in XGBoost, `updater` overrides `tree_method`.
 pub fn chain(params: &Checked) -> Result<Vec<String>> {

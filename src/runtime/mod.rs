@@ -13,6 +13,8 @@ mod progress;
 #[cfg(feature = "train")]
 pub mod radix;
 pub mod random;
+#[cfg(feature = "train")]
+mod steps;
 
 #[cfg(feature = "train")]
 pub use claims::Claims;
@@ -22,3 +24,5 @@ pub use job::{Clock, Host, Job, SideTask};
 pub use parallel::thread_index;
 #[cfg(feature = "train")]
 pub use progress::{Phase, Progress, Stage, StageTimes};
+#[cfg(feature = "train")]
+pub use steps::end_step;

@@ -1,4 +1,4 @@
-// Training that is saved, loaded and continued ends where unbroken training does.
+// Training that is saved, loaded and continued without its params ends where unbroken training does.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { Model, shutdown, train } from 'wasmboost';
@@ -34,7 +34,7 @@ for (const [title, [roles, params]] of Object.entries(CASES)) {
     const half = await train(columns, { ...options, rounds: 10 });
     for (const [format, storage] of [['json'], ['ubj', { memoryLimit: 0 }]]) {
       const model = await Model.load(half.save({ format }));
-      const rest = await train(inBatches(columns, 700), { ...options, model, storage, rounds: 10 });
+      const rest = await train(inBatches(columns, 700), { ...roles, model, storage, rounds: 10 });
       assert.ok(Buffer.from(rest.save()).equals(whole.save()), `differs after ${format}`);
     }
     const reseeded = { ...options, params: { ...options.params, seed: 6 }, rounds: 10 };

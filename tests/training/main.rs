@@ -5,8 +5,10 @@
 mod continuing;
 mod fixtures;
 mod growing;
+mod limits;
 mod one_answer;
 mod paging;
 mod prediction_cache;
 mod reference;
+mod scales;
 mod selection;

@@ -135,7 +135,7 @@ impl SearchPlan<'_> {
         common.extend(budget.refines.then_some(("eta", pace.eta)));
         let columns = &training.data.schema().columns;
         let has_categories = columns.iter().any(|column| column.kind == ColumnType::Category);
-        let space = Space::new(&self.given, has_categories, seed);
+        let space = Space::new(&self.given, has_categories, training.hessian_unit()?, seed);
         let patience = patience.unwrap_or(DEFAULT_PATIENCE);
         Ok(Search::new(folds, (space, common), (budget.most_rounds, patience)))
     }

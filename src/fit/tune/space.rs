@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::params::Checked;
+use crate::params::{Checked, IN_HESSIANS};
 
 /// A parameter to search.
 struct Axis {
@@ -60,6 +60,8 @@ pub(super) type Point = Vec<usize>;
 /// Proposes a few settings that often work, and then mostly neighbours of the best so far.
 pub(super) struct Space {
     axes: Vec<&'static Axis>,
+    /// What a rung of 1 stands for, on the ladders that are in hessians.
+    hessian_unit: f64,
     tried: FxHashSet<Point>,
     openings: std::ops::Range<usize>,
     draws: Draws,
@@ -67,12 +69,18 @@ pub(super) struct Space {
 
 impl Space {
     /// Leaves alone what `fixed` sets.
-    pub fn new(fixed: &Checked, has_categories: bool, seed: u64) -> Self {
+    pub fn new(fixed: &Checked, has_categories: bool, hessian_unit: f64, seed: u64) -> Self {
         let is_free = |axis: &&Axis| {
             !fixed.has(axis.name) && (has_categories || axis.name != "max_cat_threshold")
         };
         let axes = AXES.iter().filter(is_free).collect();
-        Self { axes, tried: FxHashSet::default(), openings: 0..OPENINGS, draws: Draws(seed as u32) }
+        Self {
+            axes,
+            hessian_unit,
+            tried: FxHashSet::default(),
+            openings: 0..OPENINGS,
+            draws: Draws(seed as u32),
+        }
     }
 
     /// A point not proposed before, if there is one. `leaders` are the best so far, best first.
@@ -84,7 +92,11 @@ impl Space {
     }
 
     pub fn params_at(&self, point: &Point) -> Vec<(&'static str, f64)> {
-        self.axes.iter().zip(point).map(|(axis, &rung)| (axis.name, axis.ladder[rung])).collect()
+        let value = |(axis, &rung): (&&Axis, &usize)| {
+            let unit = if IN_HESSIANS.contains(&axis.name) { self.hessian_unit } else { 1.0 };
+            (axis.name, axis.ladder[rung] * unit)
+        };
+        self.axes.iter().zip(point).map(value).collect()
     }
 
     fn opening(&mut self) -> Option<Point> {

@@ -3,6 +3,8 @@
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::ops::Range;
 
+use async_trait::async_trait;
+
 use libm::{erfc, exp, expm1, log};
 
 use super::{Objective, TINY, row_blocks, weighted};
@@ -138,16 +140,17 @@ impl Distribution {
     }
 }
 
+#[async_trait]
 impl Objective for Aft {
-    fn base_score(&self, _targets: &Targets) -> Result<Vec<f32>> {
-        Ok(vec![0.5])
+    fn intercepts(&self, _targets: &Targets) -> Result<Option<Vec<f32>>> {
+        Ok(Some(vec![0.5]))
     }
 
     fn blocks(&self, targets: &Targets) -> Vec<Range<usize>> {
         row_blocks(targets.rows, ROW_COST)
     }
 
-    fn gradients(
+    async fn gradients(
         &self,
         rows: Range<usize>,
         targets: &Targets,

@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use super::{Objective, newton_step, order};
+use async_trait::async_trait;
+
+use super::{Objective, order};
 use crate::error::Result;
 use crate::memory;
-use crate::objective::math::exp;
 use crate::runtime::random::Key;
 use crate::table::Targets;
 use crate::tree::GradientPair;
@@ -49,17 +50,14 @@ impl Cox {
     }
 }
 
+#[async_trait]
 impl Objective for Cox {
-    fn base_score(&self, targets: &Targets) -> Result<Vec<f32>> {
-        Ok(newton_step(self, targets)?.into_iter().map(exp).collect())
-    }
-
     /// Every row is in the risk set of others, so there is one block.
     fn blocks(&self, targets: &Targets) -> Vec<Range<usize>> {
         std::iter::once(0..targets.rows).collect()
     }
 
-    fn gradients(
+    async fn gradients(
         &self,
         _rows: Range<usize>,
         targets: &Targets,

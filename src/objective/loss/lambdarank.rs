@@ -2,19 +2,24 @@
 
 use std::ops::Range;
 
+use async_trait::async_trait;
+
 use super::queries::{Queries, discount, discounted_gain, gain};
-use super::{Objective, TINY, newton_step, order, weighted};
+use super::{Objective, TINY, order, weighted};
 use crate::error::Result;
 use crate::objective::math::sigmoid;
 use crate::objective::{PairMethod, Ranking, RankingLoss};
+use crate::runtime::end_step;
 use crate::runtime::random::{Key, Purpose};
 use crate::setting::Setting;
 use crate::table::Targets;
 use crate::tree::GradientPair;
 use crate::{bail, memory};
 
-/// A query is one task, and this many pairs take about a second.
+/// One thread does a whole query, and this many pairs take it about a second.
 const MOST_PAIRS: u64 = 100_000_000;
+/// A few milliseconds of work.
+const PAIRS_PER_STEP: usize = 1 << 16;
 /// Keeps the division by a pair's difference in margin finite.
 const SCORE_SOFTENING: f64 = 0.01;
 
@@ -38,6 +43,19 @@ struct Ranked {
     /// MAP: the sum of 1 / position over those rows.
     reciprocals: f64,
     sum: GradientPair,
+}
+
+/// Counts the pairs since the last break.
+#[derive(Default)]
+struct Pacer(usize);
+
+impl Pacer {
+    fn is_tired_after(&mut self, pairs: usize) -> bool {
+        self.0 += pairs;
+        let is_tired = self.0 >= PAIRS_PER_STEP;
+        self.0 %= PAIRS_PER_STEP;
+        is_tired
+    }
 }
 
 impl Ranking {
@@ -135,27 +153,42 @@ impl LambdaRank {
     }
 
     /// Returns the factor that normalises the query.
-    fn add_top_pairs(&self, query: &mut [Ranked]) -> f64 {
+    async fn add_top_pairs(&self, query: &mut [Ranked], pacer: &mut Pacer) -> f64 {
         let mut force = 0.0;
         for upper in 0..self.settings.pairs().min(query.len()) {
-            for lower in upper + 1..query.len() {
-                force += self.add_pair(query, upper, lower);
+            for first in (upper + 1..query.len()).step_by(PAIRS_PER_STEP) {
+                let lowers = first..query.len().min(first + PAIRS_PER_STEP);
+                force = lowers.clone().fold(force, |sum, it| sum + self.add_pair(query, upper, it));
+                if pacer.is_tired_after(lowers.len()) {
+                    end_step().await;
+                }
             }
         }
         if force > 0.0 { libm::log2(1.0 + force) / force } else { 1.0 }
     }
 
     /// Pairs each row with random rows of other labels. Returns the factor that normalises.
-    fn add_random_pairs(&self, query: &mut [Ranked], key: Key) -> Result<f64> {
+    async fn add_random_pairs(
+        &self,
+        query: &mut [Ranked],
+        key: Key,
+        pacer: &mut Pacer,
+    ) -> Result<f64> {
         let by_label = order::descending(query.iter().map(|row| row.label))?;
         let mut start = 0;
-        for peers in by_label.chunk_by(order::is_tie).filter(|peers| peers.len() < by_label.len()) {
+        for peers in by_label.chunk_by(order::is_tie) {
+            if peers.len() == by_label.len() {
+                break;
+            }
             for rank in peers.iter().copied().map(order::row) {
                 for draw in 0..self.settings.pairs() {
                     let drawn = key.at(rank).at(draw).below(by_label.len() - peers.len());
                     let position = if drawn < start { drawn } else { drawn + peers.len() };
                     let partner = order::row(by_label[position]);
                     self.add_pair(query, rank.min(partner), rank.max(partner));
+                    if pacer.is_tired_after(1) {
+                        end_step().await;
+                    }
                 }
             }
             start += peers.len();
@@ -164,16 +197,13 @@ impl LambdaRank {
     }
 }
 
+#[async_trait]
 impl Objective for LambdaRank {
-    fn base_score(&self, targets: &Targets) -> Result<Vec<f32>> {
-        newton_step(self, targets)
-    }
-
     fn blocks(&self, _targets: &Targets) -> Vec<Range<usize>> {
         self.queries.blocks()
     }
 
-    fn gradients(
+    async fn gradients(
         &self,
         block: Range<usize>,
         targets: &Targets,
@@ -181,12 +211,14 @@ impl Objective for LambdaRank {
         key: Key,
         out: &mut [&mut [GradientPair]],
     ) -> Result<()> {
-        let key = key.with(Purpose::RankingPairs);
+        let (key, pacer) = (key.with(Purpose::RankingPairs), &mut Pacer::default());
         for rows in self.queries.within(block.clone()) {
             let mut query = self.rank(&targets.labels[rows.clone()], &margins[rows.clone()])?;
             let normaliser = match self.settings.pair_method {
-                PairMethod::TopK => self.add_top_pairs(&mut query),
-                PairMethod::Mean => self.add_random_pairs(&mut query, key.at(rows.start))?,
+                PairMethod::TopK => self.add_top_pairs(&mut query, pacer).await,
+                PairMethod::Mean => {
+                    self.add_random_pairs(&mut query, key.at(rows.start), pacer).await?
+                }
             };
             let normaliser = if self.settings.normalization { normaliser } else { 1.0 };
             let weight = f64::from(targets.weight(rows.start)) * self.weight_scale;

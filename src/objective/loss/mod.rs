@@ -15,12 +15,15 @@ mod tests;
 
 use std::ops::Range;
 
+use async_trait::async_trait;
+use futures_util::FutureExt;
 pub use labels::LabelRule;
 pub use quantile::quantile;
 
 use super::ObjectiveSpec;
 use crate::error::Result;
 use crate::memory;
+use crate::runtime::Job;
 use crate::runtime::random::Key;
 use crate::table::Targets;
 use crate::tree::GradientPair;
@@ -33,14 +36,17 @@ const TINY: f32 = 1e-16;
 const EPSILON: f32 = 1e-6;
 
 /// A loss, bound to the [`Targets`] that it was built for. Every method takes those same targets.
+#[async_trait]
 pub trait Objective: Sync {
     /// Margins to a row.
     fn outputs(&self) -> usize {
         1
     }
 
-    /// The best constant for each output, in the form that a model stores.
-    fn base_score(&self, targets: &Targets) -> Result<Vec<f32>>;
+    /// The best constant for each output, in the form that a model stores, if a formula gives it.
+    fn intercepts(&self, _targets: &Targets) -> Result<Option<Vec<f32>>> {
+        Ok(None)
+    }
 
     /// Ascending ranges that cover all rows, and whose gradients can be computed independently.
     fn blocks(&self, targets: &Targets) -> Vec<Range<usize>> {
@@ -48,8 +54,8 @@ pub trait Objective: Sync {
     }
 
     /// Fills `out`, one slice to an output, with the weighted derivatives of one of the blocks.
-    /// `margins` holds all rows, row-major. `key` is the round's.
-    fn gradients(
+    /// `margins` holds all rows, row-major. `key` is the round's. A long block takes breaks.
+    async fn gradients(
         &self,
         rows: Range<usize>,
         targets: &Targets,
@@ -84,24 +90,43 @@ pub fn row_blocks(rows: usize, outputs: usize) -> Vec<Range<usize>> {
     (0..rows).step_by(length).map(|start| start..rows.min(start + length)).collect()
 }
 
-/// One Newton step from a margin of 0, for each output.
-fn newton_step(objective: &dyn Objective, targets: &Targets) -> Result<Vec<f32>> {
+/// Fills `out`, one list of the targets' length to an output, with every row's derivatives.
+pub async fn fill_gradients(
+    job: &Job,
+    objective: &dyn Objective,
+    (targets, margins): (&Targets, &[f32]),
+    key: Key,
+    out: &mut [Vec<GradientPair>],
+) -> Result<()> {
+    let mut rest: Vec<&mut [GradientPair]> = out.iter_mut().map(Vec::as_mut_slice).collect();
+    let blocks = objective.blocks(targets).into_iter().map(|rows| {
+        let mut out: Vec<_> =
+            rest.iter_mut().filter_map(|rest| rest.split_off_mut(..rows.len())).collect();
+        async move { objective.gradients(rows, targets, margins, key, &mut out).await }.boxed()
+    });
+    job.for_each_in_steps(blocks).await
+}
+
+/// XGBoost's start for each output: the best constant, or else one Newton step from a margin of 0.
+pub async fn base_score(
+    job: &Job,
+    (spec, objective): (&ObjectiveSpec, &dyn Objective),
+    targets: &Targets,
+) -> Result<Vec<f32>> {
+    if let Some(intercepts) = objective.intercepts(targets)? {
+        return Ok(intercepts);
+    }
     let outputs = objective.outputs();
     let margins = memory::filled(0.0, memory::cells(targets.rows, outputs)?)?;
-    let mut sums = vec![(0.0, 0.0); outputs];
-    for rows in objective.blocks(targets) {
-        let mut pairs = memory::filled(GradientPair::default(), rows.len() * outputs)?;
-        let mut out: Vec<_> = pairs.chunks_mut(rows.len()).collect();
-        objective.gradients(rows, targets, &margins, Key::new(0), &mut out)?;
-        for ((gradient, hessian), pairs) in sums.iter_mut().zip(out) {
-            for pair in pairs {
-                *gradient += f64::from(pair.gradient);
-                *hessian += f64::from(pair.hessian);
-            }
-        }
-    }
-    let step = |(gradient, hessian): (f64, f64)| (-gradient / hessian.max(EPSILON.into())) as f32;
-    Ok(sums.into_iter().map(step).collect())
+    let blank = |_| memory::filled(GradientPair::default(), targets.rows);
+    let mut by_output = (0..outputs).map(blank).collect::<Result<Vec<_>>>()?;
+    fill_gradients(job, objective, (targets, &margins), Key::new(0), &mut by_output).await?;
+    let step = |pairs: &Vec<GradientPair>| {
+        let gradient = pairs.iter().fold(0.0, |sum, pair| sum + f64::from(pair.gradient));
+        let hessian = pairs.iter().fold(0.0, |sum, pair| sum + f64::from(pair.hessian));
+        (-gradient / hessian.max(EPSILON.into())) as f32
+    };
+    Ok(spec.transform(by_output.iter().map(step).collect(), outputs))
 }
 
 fn weighted(gradient: f32, hessian: f32, weight: f32) -> GradientPair {

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use async_trait::async_trait;
+
 use super::kernels::Block;
-use super::{EPSILON, Objective, TINY, newton_step, quantile, weighted};
+use super::{EPSILON, Objective, TINY, quantile, weighted};
 use crate::error::Result;
 use crate::memory;
 use crate::objective::math::{exp, sigmoid};
@@ -103,20 +105,21 @@ impl Pointwise {
     }
 }
 
+#[async_trait]
 impl Objective for Pointwise {
     fn outputs(&self) -> usize {
         self.outputs
     }
 
-    fn base_score(&self, targets: &Targets) -> Result<Vec<f32>> {
+    fn intercepts(&self, targets: &Targets) -> Result<Option<Vec<f32>>> {
         let has_no_closed_form = matches!(self.spec, SquaredLogError | Hinge | PseudoHuber { .. });
         if has_no_closed_form || self.scale_pos_weight != 1.0 {
-            return Ok(self.spec.transform(newton_step(self, targets)?, self.outputs));
+            return Ok(None);
         }
-        (0..self.outputs).map(|output| self.intercept(output, targets)).collect()
+        (0..self.outputs).map(|output| self.intercept(output, targets).map(Some)).collect()
     }
 
-    fn gradients(
+    async fn gradients(
         &self,
         rows: Range<usize>,
         targets: &Targets,
@@ -151,7 +154,9 @@ impl Objective for Pointwise {
 fn squared_log_error(margin: f32, label: f32) -> (f32, f32) {
     let margin = margin.max(-1.0 + EPSILON);
     let (error, shifted) = (libm::log1pf(margin) - libm::log1pf(label), margin + 1.0);
-    (error / shifted, ((1.0 - error) / (shifted * shifted)).max(EPSILON))
+    // XGBoost's floor alone would be far above the true hessian for predictions in the thousands.
+    let floor = EPSILON.min(1.0 / (shifted * shifted));
+    (error / shifted, ((1.0 - error) / (shifted * shifted)).max(floor))
 }
 
 /// In f64, where the square of any f32 error is finite.

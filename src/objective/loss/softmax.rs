@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use async_trait::async_trait;
+
 use super::{EPSILON, Objective, TINY};
 use crate::error::Result;
 use crate::objective::math::softmax;
@@ -13,13 +15,14 @@ pub(super) struct Softmax {
     pub classes: usize,
 }
 
+#[async_trait]
 impl Objective for Softmax {
     fn outputs(&self) -> usize {
         self.classes
     }
 
     /// The logarithm of each class's share, centred on 0.
-    fn base_score(&self, targets: &Targets) -> Result<Vec<f32>> {
+    fn intercepts(&self, targets: &Targets) -> Result<Option<Vec<f32>>> {
         let mut weights = vec![0.0; self.classes];
         for (row, &label) in targets.labels.iter().enumerate() {
             weights[label as usize] += f64::from(targets.weight(row));
@@ -27,10 +30,10 @@ impl Objective for Softmax {
         let total: f64 = weights.iter().sum();
         let log_share = |weight: &f64| libm::log(weight / total + f64::from(EPSILON));
         let centre = weights.iter().map(log_share).sum::<f64>() / self.classes as f64;
-        Ok(weights.iter().map(|weight| (log_share(weight) - centre) as f32).collect())
+        Ok(Some(weights.iter().map(|weight| (log_share(weight) - centre) as f32).collect()))
     }
 
-    fn gradients(
+    async fn gradients(
         &self,
         rows: Range<usize>,
         targets: &Targets,

@@ -1,3 +1,5 @@
+use pollster::block_on;
+
 use super::*;
 use crate::error::Code;
 use crate::objective::{Distribution, PairMethod};
@@ -17,12 +19,9 @@ fn draws(seed: u64, count: usize, shape: impl Fn(f32) -> f32) -> Vec<f32> {
 /// The gradients of a single output.
 fn gradients(spec: &ObjectiveSpec, targets: &Targets, margins: &[f32]) -> Vec<GradientPair> {
     let objective = build(spec, targets).unwrap();
-    let mut pairs = vec![GradientPair::default(); targets.rows];
-    for rows in objective.blocks(targets) {
-        let out = &mut [&mut pairs[rows.clone()]];
-        objective.gradients(rows, targets, margins, Key::new(1), out).unwrap();
-    }
-    pairs
+    let (job, mut out) = (Job::native(1), [vec![GradientPair::default(); targets.rows]]);
+    block_on(fill_gradients(&job, &*objective, (targets, margins), Key::new(1), &mut out)).unwrap();
+    out.concat()
 }
 
 #[test]
@@ -116,7 +115,9 @@ fn quantiles_interpolate_only_without_weights() {
 fn constant_labels_have_a_finite_intercept() {
     for name in ["binary:logistic", "count:poisson", "reg:tweedie", "survival:cox", "rank:ndcg"] {
         let (spec, targets) = (spec(name, &[]), labelled(&[0.0; 3]));
-        let base_score = build(&spec, &targets).unwrap().base_score(&targets).unwrap();
+        let objective = build(&spec, &targets).unwrap();
+        let base_score =
+            block_on(base_score(&Job::native(1), (&spec, &*objective), &targets)).unwrap();
         assert!(spec.base_margin(base_score[0]).is_finite(), "{name}");
     }
 }
@@ -135,7 +136,7 @@ fn unsuitable_labels_are_refused() {
         ("rank:map", labelled(&[0.5]), "0 or 1"),
         ("rank:pairwise", scattered, "consecutive"),
         ("survival:cox", Targets { rows: 1, ..labelled(&[1.0, 2.0]) }, "one label column"),
-        ("survival:aft", labelled(&[1.0]), "labelLower"),
+        ("survival:aft", labelled(&[1.0]), "LabelLower"),
         ("survival:aft", reversed, "bounded by 2 and 1"),
         ("reg:squarederror", Targets { rows: 1, ..Targets::default() }, "needs labels"),
     ] {

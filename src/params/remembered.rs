@@ -1,0 +1,181 @@
+//! The parameters that a model remembers, and what a later run takes over from them.
+
+use serde_json::{Map, Value as Json};
+
+use super::resolve::{DART_SETTINGS, is_objective_setting};
+use super::table::{PARAMETERS, Parameter};
+use super::updaters::{APPROX, chain};
+use super::value::Value;
+use super::{BoosterKind, Checked, Params, ProcessType};
+use crate::error;
+use crate::error::Result;
+use crate::objective::ObjectiveSpec;
+use crate::table::Schema;
+
+/// By main name, in forms that both XGBoost's Python package and [`super::Given`] take.
+pub type Remembered = Map<String, Json>;
+
+/// They shape no tree, or say what one call is to do.
+const FORGOTTEN: [&str; 5] = [
+    "eval_metric",
+    "disable_default_eval_metric",
+    "boost_from_average",
+    "process_type",
+    "refresh_leaf",
+];
+
+/// A model holds these itself, and a data set its bins.
+const NOT_INHERITED: [&str; 4] = ["objective", "num_class", "base_score", "max_bin"];
+
+/// Their defaults follow the size of the hessians.
+pub const IN_HESSIANS: [&str; 2] = ["min_child_weight", "lambda"];
+
+impl Checked {
+    /// Fills in what is not set from a model that was trained for `objective`.
+    pub fn inherit(&mut self, remembered: &Remembered, objective: &ObjectiveSpec) -> Result<()> {
+        let changes_objective = self.objective(objective).name() != objective.name();
+        let has_no_dropout = self.has("booster") && !self.is("booster", "dart");
+        let has_method = self.has("tree_method") || self.has("updater");
+        // Left at their defaults, they are free to follow the new rows' weights.
+        let are_defaults = IN_HESSIANS
+            .iter()
+            .all(|&name| remembered.get(name).and_then(Json::as_f64) == Some(1.0));
+        let is_left_behind = |name: &str| match name {
+            "max_delta_step" => changes_objective,
+            "tree_method" | "updater" => has_method,
+            _ if DART_SETTINGS.contains(&name) => has_no_dropout,
+            _ if IN_HESSIANS.contains(&name) => are_defaults,
+            _ => {
+                NOT_INHERITED.contains(&name)
+                    || FORGOTTEN.contains(&name)
+                    || is_objective_setting(name)
+            }
+        };
+        for Parameter { names, rule, .. } in PARAMETERS {
+            let name = names[0];
+            if let Some(json) =
+                remembered.get(name).filter(|_| !self.has(name) && !is_left_behind(name))
+            {
+                let value = rule.read(name, &json.into());
+                self.set(name, value.map_err(|fault| error!(InvalidModel, "The model's {fault}"))?);
+            }
+        }
+        self.updaters = chain(self)?;
+        Ok(())
+    }
+
+    /// Everything that shapes the trees, defaults included, so that equal training gives an equal
+    /// record. `params` are these, resolved against `schema`. `earlier` is the starting model's.
+    pub fn remembered(
+        &self,
+        params: &Params,
+        (schema, max_bin): (&Schema, usize),
+        earlier: Option<&Remembered>,
+    ) -> Remembered {
+        let settings = params.objective.file_block().unwrap_or_default().1;
+        let updates = params.process_type == ProcessType::Update;
+        let kept = |name: &str| earlier?.get(name).cloned();
+        let value_of = |row: &Parameter| -> Option<Json> {
+            let name = row.names[0];
+            let from_text = |text: &str| row.rule.read(name, &Value::Text(text.into())).ok();
+            let value = match name {
+                _ if FORGOTTEN.contains(&name) => return None,
+                _ if DART_SETTINGS.contains(&name) && params.booster == BoosterKind::GbTree => {
+                    return None;
+                }
+                "tree_method" | "updater" | "num_parallel_tree" | "max_bin" if updates => {
+                    return kept(name);
+                }
+                "base_score" if earlier.is_some() => return kept(name),
+                "base_score" => return params.base_score.as_deref().map(one_or_each),
+                "objective" => return Some(params.objective.name().into()),
+                "seed" => return Some((params.seed as i64).into()),
+                "max_bin" => return Some(max_bin.into()),
+                "max_delta_step" => return Some(real(params.tree.max_delta_step)),
+                "tree_method" => {
+                    return Some(
+                        if params.updaters[0] == APPROX { "approx" } else { "hist" }.into(),
+                    );
+                }
+                "updater" => {
+                    return (params.updaters.len() > 1).then(|| params.updaters.join(",").into());
+                }
+                "monotone_constraints" => {
+                    return monotone(&params.tree.monotone_constraints, schema);
+                }
+                "interaction_constraints" => {
+                    return interaction(&params.tree.interaction_constraints, schema);
+                }
+                _ if is_objective_setting(name) => {
+                    let text = &settings.iter().find(|(key, _)| *key == name)?.1;
+                    // The file's way to say that the pair method decides.
+                    from_text(text).filter(|_| *text != u32::MAX.to_string())?
+                }
+                _ => self.given(name).cloned().or_else(|| from_text(row.default))?,
+            };
+            Some(json_of(&value))
+        };
+        PARAMETERS.iter().filter_map(|row| Some((row.names[0].into(), value_of(row)?))).collect()
+    }
+}
+
+fn json_of(value: &Value) -> Json {
+    match value {
+        Value::Flag(flag) => (*flag).into(),
+        Value::Number(number) if number.fract() == 0.0 && *number <= u32::MAX.into() => {
+            (*number as u32).into()
+        }
+        Value::Number(number) => real(*number as f32),
+        Value::Text(text) => text.as_str().into(),
+        Value::List(items) => items.iter().map(json_of).collect(),
+        Value::Null | Value::Map(_) => unreachable!("no rule but the constraints' gives these"),
+    }
+}
+
+/// By way of its shortest decimal, so that 0.1 comes back as 0.1.
+fn real(number: f32) -> Json {
+    serde_json::from_str(&number.to_string()).expect("parameters are finite")
+}
+
+fn one_or_each(scores: &[f32]) -> Json {
+    match scores.iter().all(|&score| score == scores[0]) {
+        true => real(scores[0]),
+        false => scores.iter().copied().map(real).collect(),
+    }
+}
+
+/// By name where there are names, which holds whatever the order of later rows' columns.
+fn monotone(directions: &[i8], schema: &Schema) -> Option<Json> {
+    let constrained =
+        schema.columns.iter().zip(directions).filter(|(_, direction)| **direction != 0);
+    let by_name: Remembered =
+        constrained.map(|(column, &sign)| (column.name.clone(), sign.into())).collect();
+    if schema.named && !by_name.is_empty() {
+        return Some(by_name.into());
+    }
+    let signs = Vec::from_iter(directions.iter().map(i8::to_string));
+    (!signs.is_empty()).then(|| format!("({})", signs.join(",")).into())
+}
+
+fn interaction(groups: &[Vec<u32>], schema: &Schema) -> Option<Json> {
+    let name = |&column: &u32| schema.columns[column as usize].name.as_str();
+    (!groups.is_empty()).then(|| match schema.named {
+        true => groups.iter().map(|group| Json::from_iter(group.iter().map(name))).collect(),
+        false => format!("{groups:?}").into(),
+    })
+}
+
+impl From<&Json> for Value {
+    fn from(json: &Json) -> Self {
+        match json {
+            Json::Null => Self::Null,
+            Json::Bool(flag) => Self::Flag(*flag),
+            Json::Number(number) => Self::Number(number.as_f64().unwrap_or(f64::NAN)),
+            Json::String(text) => Self::Text(text.clone()),
+            Json::Array(items) => Self::List(items.iter().map(Self::from).collect()),
+            Json::Object(map) => {
+                Self::Map(map.iter().map(|(key, it)| (key.clone(), it.into())).collect())
+            }
+        }
+    }
+}
