@@ -42,12 +42,13 @@ fn weights_that_sum_to_one_learn_as_weights_of_one_do() {
 #[test]
 fn pseudo_huber_loss_learns_labels_of_any_size_and_offset() {
     let huber = [("objective", "reg:pseudohubererror")];
-    for (unit, offset) in [(1.0, 0.0), (1.0, 50.0), (1e6, 5e6), (1e-5, 0.0)] {
+    for (unit, offset) in [(1.0, 0.0), (1.0, 50.0), (6.0, 0.0), (1e6, 5e6), (1e-5, 0.0)] {
         let table = relabelled(|label| label * unit + offset);
         let data = table.dataset(Route::default());
         let model = train(&data, &huber, 20);
         assert!(mean_error(&table, &model, |it| it) < 0.25 * unit, "{unit}, {offset}");
-        assert_eq!(model.params["huber_slope"] != 1, unit > 1.0);
+        assert_eq!(model.params["huber_slope"] != 1, unit > 10.0);
+        assert_eq!(model.params["max_delta_step"] != 0, unit > 1.0);
         let more = Training { model: Some(train(&data, &huber, 10)), ..training(&data, &[], 10) };
         assert!(run(more, 1).unwrap().model == model);
     }
