@@ -21,6 +21,8 @@ export type { Configuration, WasmUrls } from './client/settings.js';
 export { WasmboostError } from './common/errors.js';
 export type { ErrorCode } from './common/errors.js';
 export { csv } from './api/csv.js';
+export { json, jsonl } from './input/json/source.js';
+export type { JsonOptions } from './input/json/source.js';
 export { matrix, sparseMatrix } from './input/index.js';
 export type {
   ArrowTable,
