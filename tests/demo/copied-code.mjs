@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { ensurePython } from '../../scripts/lib/python.mjs';
-import { packageFolder, root } from '../support/index.mjs';
+import { root } from '../support/index.mjs';
 
 /** What the Copy button puts on the clipboard. */
 export async function copy(bench, language) {
@@ -26,13 +26,7 @@ async function run(bench, program, script) {
 /** Gives the bytes of the model that it saved, and the held-out loss that it printed. */
 export async function runCopiedJavaScript(bench, edit = (code) => code) {
   const modules = join(bench.folder, 'node_modules');
-  if (mkdirSync(modules, { recursive: true })) {
-    symlinkSync(root, join(modules, 'wasmboost'));
-    symlinkSync(
-      packageFolder('read-excel-file', join(root, 'www')),
-      join(modules, 'read-excel-file'),
-    );
-  }
+  if (mkdirSync(modules, { recursive: true })) symlinkSync(root, join(modules, 'wasmboost'));
   const script = bench.write('repeat.mjs', edit(await copy(bench, 'JavaScript')));
   const { stdout, bytes } = await run(bench, process.execPath, script);
   return { bytes, loss: Object.values(JSON.parse(stdout))[0] };

@@ -216,9 +216,9 @@ test('a file that is no good is refused with advice, and the page goes on', () =
     const cases = [
       ['empty.csv', '', /is empty\. Choose a file/],
       ['tiny.csv', 'a,b\n1,2\n', /1 row and 2 columns\. Choose a table/],
-      ['cut.json', JSON.stringify(SHOP).slice(0, 5000), /cannot be read.* Give a list of objects/],
-      ['arrays.json', '[[1, 2], [3, 4]]', /not an object.* Give a list of objects/],
-      ['broken.xlsx', 'PK\x03\x04 and no more', /Save it again as \.xlsx or CSV/],
+      ['cut.json', JSON.stringify(SHOP).slice(0, 5000), /not valid JSON.* Correct the file/],
+      ['numbers.json', '[1, 2, 3, 4]', /has no table/],
+      ['broken.xlsx', 'PK\x03\x04 and no more', /workbook is damaged/],
       ['broken.parquet', 'PAR1 and no more', /Correct the file/],
       [
         'picture.csv',

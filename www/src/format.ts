@@ -73,9 +73,16 @@ const PLACEHOLDER = /^(#?n\/?a|n\.a\.|<na>|-?nan|nat|null|none|nil|undefined|\\n
 export const isPlaceholder = (cell: Cell) =>
   typeof cell === 'string' && PLACEHOLDER.test(cell.trim());
 
+/** A list or a struct, which no model learns from. */
+export function isNested(cell: unknown): boolean {
+  return typeof cell === 'object' && cell !== null && !(cell instanceof Date);
+}
+
 /** A cell in full, as a file would hold it. */
 export function spell(cell: Cell): string {
   if (isMissing(cell)) return '';
+  if (isNested(cell))
+    return JSON.stringify(cell, (_, it) => (typeof it === 'bigint' ? `${it}` : it));
   if (!(cell instanceof Date)) return String(cell).trim();
   return cell.toJSON()?.replace('T00:00:00.000Z', '') ?? '';
 }

@@ -4,29 +4,30 @@ import type { Cell, ColumnType, Feature, Status } from 'wasmboost';
 export type Row = Record<string, Cell>;
 export type SampleId = 'birds' | 'penguins' | 'life' | 'sensors';
 
-/** What a reader other than wasmboost must be told about a CSV file. */
-export interface CsvLayout {
-  format: 'csv';
+/** What a reader other than wasmboost must be told about a CSV file or a sheet. */
+export interface TextLayout {
+  format: 'csv' | 'xlsx';
   delimiter: string;
-  /** As Python names it. */
-  encoding: 'utf-8' | 'utf-16' | 'cp1252';
+  encoding: string;
   decimal: '.' | ',';
   isDayFirst: boolean;
   headerRow: HeaderRow;
-  /** The columns' names, if the header does not spell them so. */
+  /** The columns' names, which the header may not spell so. */
   names?: string[];
   /** What wasmboost itself must be told, if the visitor overruled it. */
-  options?: { header: boolean; skipLines: number };
+  options?: HeaderOptions;
+}
+
+export interface HeaderOptions {
+  header: boolean;
+  skipLines: number;
 }
 
 /** The row that names the columns, from 0. Those above it are titles. Null if there is none. */
 export type HeaderRow = number | null;
 
 /** How a file is laid out. */
-export type Layout =
-  | CsvLayout
-  | { format: 'xlsx'; headerRow: number; names: string[] }
-  | { format: 'json' | 'jsonl' | 'parquet' };
+export type Layout = TextLayout | { format: 'json' } | { format: 'jsonl' } | { format: 'parquet' };
 
 /** Where the rows came from. */
 export interface Origin {

@@ -1,6 +1,6 @@
 // The part of the copied Python that reads a file, cell for cell as the page does.
 import type { ColumnType } from 'wasmboost';
-import type { CsvLayout, Layout, Origin } from '../types';
+import type { Layout, Origin, TextLayout } from '../types';
 import { literal } from './literals';
 
 export function readTable({ fileName, layout }: Origin): string {
@@ -17,17 +17,27 @@ export function readTable({ fileName, layout }: Origin): string {
       return `table = pd.read_parquet(${path})  # needs pyarrow`;
     case 'xlsx':
       return `table = pd.read_excel(  # needs openpyxl
-    ${path}, skiprows=${layout.headerRow + 1}, header=None, dtype=object, keep_default_na=False
+    ${path}, skiprows=${(layout.headerRow ?? -1) + 1}, header=None, dtype=object, keep_default_na=False
 )
-table.columns = ${literal(layout.names)}`;
+table = table.dropna(how="all").set_axis(${literal(layout.names)}, axis=1)`;
   }
 }
 
-function readCsv(path: string, { delimiter, encoding, headerRow, names }: CsvLayout): string {
+/** Where Python's name for an encoding is not the web's, or means less. */
+const CODECS: Partial<Record<string, string>> = {
+  'utf-16le': 'utf-16',
+  'utf-16be': 'utf-16',
+  shift_jis: 'cp932',
+  'euc-kr': 'cp949',
+  'windows-874': 'cp874',
+};
+
+function readCsv(path: string, { delimiter, encoding, headerRow, names }: TextLayout): string {
+  const codec = CODECS[encoding.toLowerCase()] ?? encoding.toLowerCase();
   const skipped = headerRow === null ? 0 : headerRow + Number(names !== undefined);
   const options = [
     delimiter !== ',' && `sep=${literal(delimiter)}`,
-    encoding !== 'utf-8' && `encoding="${encoding}"`,
+    codec !== 'utf-8' && `encoding="${codec}"`,
     skipped > 0 && `skiprows=${skipped}`,
     names && 'names=names',
     'dtype=str, na_filter=False, index_col=False',
@@ -55,6 +65,7 @@ export function converters(layout: Layout, types: Set<ColumnType>): string {
     return truth.astype(float).where(truth | words.isin(["false", "f", "no", "n", "0"]))`,
     date: `${csv?.isDayFirst ? SWAP_DAY : ''}    times = pd.to_datetime(cells, utc=True, format="mixed", errors="coerce")
     return (times - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(milliseconds=1)`,
+    time: `    return pd.to_timedelta(cells, errors="coerce") / pd.Timedelta(milliseconds=1)`,
   };
   const isNeeded = (type: ColumnType) =>
     types.has(type) || (type === 'category' && types.has('boolean'));
@@ -68,7 +79,7 @@ const SWAP_DAY =
   String.raw`    cells = cells.str.replace(r"^\s*(\d\d?)[./-](\d\d?)[./-]", r"\2/\1/", regex=True)  # day first` +
   '\n';
 
-function readNumber({ decimal }: CsvLayout): string {
+function readNumber({ decimal }: TextLayout): string {
   const [thousands, point] = decimal === ',' ? ['.', '.str.replace(",", ".")'] : [',', ''];
   return String.raw`    # Also reads currency, percentages, and a minus written as (35) or 35-.
     digits = cells.str.replace("[${thousands}' \u00a0\u202f$€£¥₹%]", "", regex=True)${point}

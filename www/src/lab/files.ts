@@ -1,51 +1,56 @@
-// Reads the visitor's files. The reader of each format but CSV is fetched on first use.
-import { csv } from 'wasmboost';
+// Opens the visitor's files with wasmboost's readers.
+import { csv, json, jsonl } from 'wasmboost';
 import type { Columns } from 'wasmboost';
-import type { CsvLayout, Layout } from '../types';
-import { describeCsv } from './csv-layout';
+import { xlsx } from 'wasmboost/xlsx';
+import type { HeaderOptions, Layout } from '../types';
 import { Refusal } from './failure';
+import { describe } from './header';
 import type { HeaderHint } from './header';
-import { firstTable, fromRows } from './tables';
 import type { Input, ReadOptions } from './tables';
-import { openWorkbook } from './workbook';
 
 const SNIFFED_BYTES = 2 ** 18;
-const JSON_BATCH_ROWS = 10_000;
-const JSON_ADVICE = 'Give a list of objects, or one object on each line.';
+const LINE_FEED = 10;
 
 export async function openFile(file: File, hint: HeaderHint = {}): Promise<Input> {
   if (file.size === 0) throw new Refusal('This file is empty.\nChoose a file with rows in it.');
   const start = await readStart(file);
-  const format = sniff(file, new TextDecoder().decode(start));
-  if (format === 'xlsx') return openWorkbook(file, hint);
+  const format = sniff(file.name, start);
   const fileName = file.name;
-  if (format === 'csv') {
-    const found = await describeCsv(start, hint, (dialect) => firstTable(readCsv(file, dialect)));
-    return {
-      fileName,
-      ...found,
-      tables: (options) => readCsv(file, found.layout.options, options),
-    };
+  if (format === 'parquet')
+    return { fileName, layout: { format }, tables: () => readParquet(file) };
+  if (format === 'json' || format === 'jsonl') {
+    const read = { json, jsonl }[format];
+    return { fileName, layout: { format }, tables: (options) => read(counted(file, options)) };
   }
-  const tables = (options: ReadOptions = {}) =>
-    format === 'parquet' ? readParquet(file) : readJson(counted(file, options), format);
-  return { fileName, layout: { format }, tables };
+  const found = await (format === 'xlsx'
+    ? describe(format, (options) => xlsx(file, options), hint)
+    : describeCsv(file, start, hint));
+  const tables = (options: ReadOptions = {}) => {
+    const types = options.verbatim?.map((name) => [name, 'category'] as const) ?? [];
+    const settings = { ...found.layout.options, types: Object.fromEntries(types) };
+    return format === 'xlsx' ? xlsx(file, settings) : csv(counted(file, options), settings);
+  };
+  return { fileName, ...found, tables };
+}
+
+/** The first lines of a large file will do, unless they end inside a cell. */
+async function describeCsv(file: File, start: Uint8Array, hint: HeaderHint) {
+  const from = (input: Blob | Uint8Array) =>
+    describe('csv', (options?: HeaderOptions) => csv(input, options), hint);
+  const end = start.lastIndexOf(LINE_FEED) + 1;
+  if (start.length < SNIFFED_BYTES || end === 0) return from(file);
+  // In UTF-16 a line feed has a second byte.
+  return from(start.subarray(0, start[end] === 0 ? end + 1 : end)).catch(() => from(file));
 }
 
 /** Goes by the content, since names often lie. */
-function sniff(file: File, start: string): Layout['format'] {
+function sniff(name: string, bytes: Uint8Array): Layout['format'] {
+  const start = Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
   if (start.startsWith('PAR1')) return 'parquet';
-  if (start.startsWith('PK\x03\x04')) return 'xlsx';
-  if (/\.xls$/i.test(file.name) && start.includes('\0')) {
-    throw new Refusal('This is a workbook in the old .xls format.\nSave it as .xlsx or CSV.');
-  }
-  if (/\.(nd)?jsonl?\.gz$/i.test(file.name)) {
-    throw new Refusal('Only CSV can be read while it is gzipped.\nUnzip this file first.');
-  }
-  if (/^\s*\[\s*[[{\]]/.test(start) || /\.json$/i.test(file.name) || /^\s*\{\s*"/.test(start)) {
-    return /^\s*\{/.test(start) ? 'jsonl' : 'json';
-  }
-  return 'csv';
+  if (start.startsWith('PK\x03\x04') || start.startsWith('\xd0\xcf\x11\xe0')) return 'xlsx';
+  const text = start.replace('\xef\xbb\xbf', '').trimStart();
+  if (/\.(jsonl|ndjson)(\.gz)?$/i.test(name) || /^\{.*\}\s*\n\{/.test(text)) return 'jsonl';
+  return /\.json(\.gz)?$/i.test(name) || /^(\[\s*[[{\]]|\{\s*")/.test(text) ? 'json' : 'csv';
 }
 
 /** A gzipped file is looked into. If that fails, wasmboost says why when it reads the file. */
@@ -69,7 +74,7 @@ async function readStart(file: File): Promise<Uint8Array> {
   }
 }
 
-function counted(file: File, { onFraction }: ReadOptions): ReadableStream<Uint8Array> {
+function counted(file: File, { onFraction }: ReadOptions = {}): ReadableStream<Uint8Array> {
   let bytes = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
@@ -81,43 +86,6 @@ function counted(file: File, { onFraction }: ReadOptions): ReadableStream<Uint8A
   return file.stream().pipeThrough(counter);
 }
 
-function readCsv(
-  file: File,
-  dialect: CsvLayout['options'],
-  options: ReadOptions = {},
-): AsyncIterable<Columns> {
-  const types = Object.fromEntries(
-    options.verbatim?.map((name) => [name, 'category'] as const) ?? [],
-  );
-  return csv(counted(file, options), { ...dialect, types });
-}
-
 async function* readParquet(file: File): AsyncIterable<Columns> {
   yield* (await import('wasmboost/parquet')).parquet(file);
-}
-
-async function* readJson(bytes: ReadableStream<Uint8Array>, format: 'json' | 'jsonl') {
-  const { JSONParser } = await import('@streamparser/json');
-  const paths = [format === 'json' ? '$.*' : '$'];
-  const parser = new JSONParser({ paths, keepStack: false, separator: '' });
-  const rows: Record<string, unknown>[] = [];
-  parser.onValue = ({ value }) => {
-    if (typeof value !== 'object' || !value || Array.isArray(value)) {
-      throw new Error('a row is not an object');
-    }
-    rows.push(value);
-  };
-  const reader = bytes.getReader();
-  try {
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      parser.write(chunk.value);
-      if (rows.length >= JSON_BATCH_ROWS) yield fromRows(rows.splice(0));
-    }
-    if (!parser.isEnded) parser.end();
-  } catch (error) {
-    throw new Refusal(`This JSON cannot be read: ${(error as Error).message}\n${JSON_ADVICE}`);
-  } finally {
-    await reader.cancel();
-  }
-  yield fromRows(rows);
 }

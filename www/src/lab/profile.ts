@@ -1,7 +1,7 @@
 // Describes the columns of a file from its first rows.
 import { extent, range, rollup } from 'd3-array';
 import type { Cell, ColumnType } from 'wasmboost';
-import { isMissing, isPlaceholder, plural, shorten, spell } from '../format';
+import { isMissing, isNested, isPlaceholder, plural, shorten, spell } from '../format';
 import type { ColumnProfile, Profile } from '../types';
 import { Refusal } from './failure';
 import { rowCount } from './tables';
@@ -63,11 +63,14 @@ async function readStart(input: Input) {
     isComplete = taken === rowCount(table);
     if (!isComplete) break;
   }
-  for (const [name, cells] of preview)
-    preview.set(
-      name,
-      range(rows).map((row) => cells[row]),
-    );
+  for (const [name, cells] of preview) {
+    if (cells.some(isNested)) preview.delete(name);
+    else
+      preview.set(
+        name,
+        range(rows).map((row) => cells[row]),
+      );
+  }
   return { preview, rows, isComplete };
 }
 

@@ -6,8 +6,7 @@ import birdsUrl from '../../node_modules/vega-datasets/data/birdstrikes.csv?url'
 import lifeUrl from '../../node_modules/vega-datasets/data/gapminder.json?url';
 import penguinsUrl from '../../node_modules/vega-datasets/data/penguins.json?url';
 import type { Sample } from '../samples';
-import type { Row, SampleId } from '../types';
-import { PLAIN_CSV } from './csv-layout';
+import type { Row, SampleId, TextLayout } from '../types';
 import { Refusal } from './failure';
 import { cellsOf, fromRows } from './tables';
 import type { Input, ReadOptions } from './tables';
@@ -77,6 +76,15 @@ const TABLES: Record<SampleId, (options?: ReadOptions) => AsyncIterable<Columns>
   penguins,
   life,
   sensors,
+};
+
+const PLAIN_CSV: TextLayout = {
+  format: 'csv',
+  delimiter: ',',
+  encoding: 'utf-8',
+  decimal: '.',
+  isDayFirst: false,
+  headerRow: 0,
 };
 
 export function openSample({ id, fileName }: Sample): Input {

@@ -50,14 +50,12 @@ export function rowOf(table: Columns, row: number): Row {
   return Object.fromEntries(Object.entries(table).map(([name, cells]) => [name, cells[row]]));
 }
 
-/** Nested values become their JSON text. */
 export function fromRows(rows: readonly Record<string, unknown>[]): Columns {
   const columns = new Map<string, Cell[]>();
   rows.forEach((row, index) => {
     for (const [name, value] of Object.entries(row)) {
       const cells = columns.get(name) ?? new Array<Cell>(rows.length).fill(null);
-      const isNested = typeof value === 'object' && value !== null && !(value instanceof Date);
-      cells[index] = isNested ? JSON.stringify(value) : (value as Cell);
+      cells[index] = value as Cell;
       columns.set(name, cells);
     }
   });

@@ -3,7 +3,13 @@ import { choose, label } from '../../state/data';
 import type { Choice } from '../../state/data';
 import { Select } from '../common/controls';
 
-const TYPE_NAMES = { number: 'Number', category: 'Category', boolean: 'Yes or no', date: 'Date' };
+const TYPE_NAMES = {
+  number: 'Number',
+  category: 'Category',
+  boolean: 'Yes or no',
+  date: 'Date',
+  time: 'Time',
+};
 
 export function ColumnRow({ choice, rows }: { choice: Choice; rows: number }) {
   const { column, type, isUsed } = choice;

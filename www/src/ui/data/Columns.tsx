@@ -111,12 +111,11 @@ function HeaderChooser({ profile: { layout, topRows } }: { profile: Profile }) {
   const rows = topRows.flatMap((text, at) =>
     text ? [[at, `Row ${at + 1}: ${text}`] as const] : [],
   );
-  const none = layout.format === 'csv' ? [[null, 'No row: all are data'] as const] : [];
   return (
     <Select<HeaderRow>
       label="Names are in"
       value={layout.headerRow}
-      options={[...rows, ...none]}
+      options={[...rows, [null, 'No row: all are data']]}
       onChange={moveHeader}
     />
   );
