@@ -164,6 +164,12 @@ test('numbers kept as text are numbers, with either decimal mark', async () => {
   assert.deepEqual(await read('2,500', { decimal: ',' }), [2.5, 1.234]);
 });
 
+test('the margin round a table is no column', async () => {
+  const lines = ['', text('a') + text('b'), number(1) + number(2), number(3) + number(5)];
+  const file = workbook(data(...lines.map((line) => `<c r="B1"/>${line}<c/>`)));
+  assert.deepEqual(await firstTable(xlsx(file)), { a: [1, 3], b: [2, 5] });
+});
+
 test('a cell that is merged downwards counts in each of its rows', async () => {
   const lines = [text('north'), '<c/>', '<c/>', text('south')].map((it, at) => it + number(at));
   const merges = '<mergeCells><mergeCell ref="A2:A3"/></mergeCells>';

@@ -65,7 +65,7 @@ export async function defaultSheet(
   return best;
 }
 
-/** One line for each row as far as the last filled one, all as wide as the top of the sheet. */
+/** One line for each row as far as the last filled one, with the columns that the top of the sheet uses. */
 export async function* csvOfSheet(
   workbook: Workbook,
   sheet: Sheet,
@@ -73,13 +73,18 @@ export async function* csvOfSheet(
 ): AsyncGenerator<string, void> {
   const batches = readSheet(workbook, sheet, await findMerges(sheet, signal), signal);
   const head = await headOf(batches);
-  const width = Math.max(1, ...head.slice(0, HEAD_ROWS).map(({ cells }) => cells.length));
+  const top = head.slice(0, HEAD_ROWS).map(({ cells }) => cells);
+  const end = Math.max(1, ...top.map(({ length }) => length));
+  const start = Math.min(end - 1, ...top.map((cells) => cells.findIndex(Boolean)));
   let written = 0;
   function* textOf(rows: SheetRow[]): Generator<string> {
     let text = '';
     for (const { number, cells } of rows) {
       text += '\n'.repeat(Math.max(number - written - 1, 0));
-      text += `${Array.from({ length: width }, (_, at) => quoted(cells[at] ?? '')).join()}\n`;
+      const line = Array.from({ length: end - start }, (_, at) => cells[start + at] ?? '');
+      // The word "Total" may stand in the margin.
+      line[0] ||= cells.slice(0, start).find(Boolean) ?? '';
+      text += `${line.map(quoted).join()}\n`;
       written = number;
       if (text.length < CHUNK_LENGTH) continue;
       yield text;
