@@ -95,7 +95,8 @@ test('a title that passes for a header can be overruled, and does not mislead sc
       csvFormatRows([['Sales', 'first quarter', 'draft'], ['share', 'town', 'sold'], ...rows]),
     );
     await bench.upload(file);
-    await bench.see('601 rows · 3 columns');
+    await bench.see('600 rows · 3 columns');
+    assert.deepEqual(await shownNames(bench), ['Sales', 'first quarter', 'draft']);
     await bench.select('Names are in', 'No row: all are data');
     await bench.see('602 rows · 3 columns');
     await bench.select('Names are in', 'Row 2: share, town, sold');

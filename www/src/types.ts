@@ -14,6 +14,8 @@ export interface TextLayout {
   headerRow: HeaderRow;
   /** The columns' names, which the header may not spell so. */
   names?: string[];
+  /** The columns of times and durations, which the page keeps as text. */
+  times?: string[];
   /** What wasmboost itself must be told, if the visitor overruled it. */
   options?: HeaderOptions;
 }

@@ -19,7 +19,8 @@ export function readTable({ fileName, layout }: Origin): string {
       return `table = pd.read_excel(  # needs openpyxl
     ${path}, skiprows=${(layout.headerRow ?? -1) + 1}, header=None, dtype=object, keep_default_na=False
 )
-table = table.dropna(how="all").set_axis(${literal(layout.names)}, axis=1)`;
+names = ${literal(layout.names)}
+table = table.iloc[:, -len(names) :].dropna(how="all").set_axis(names, axis=1)`;
   }
 }
 
@@ -54,7 +55,7 @@ function readCsv(path: string, { delimiter, encoding, headerRow, names }: TextLa
 /** Python functions, each named after the type that it reads. */
 export function converters(layout: Layout, types: Set<ColumnType>): string {
   const csv = layout.format === 'csv' ? layout : undefined;
-  const bodies: Record<ColumnType, string> = {
+  const bodies = {
     category: `    cells = cells${csv ? '' : '.convert_dtypes()'}.astype("string").str.strip()
     return cells.mask(cells == "")`,
     number: csv
@@ -65,7 +66,6 @@ export function converters(layout: Layout, types: Set<ColumnType>): string {
     return truth.astype(float).where(truth | words.isin(["false", "f", "no", "n", "0"]))`,
     date: `${csv?.isDayFirst ? SWAP_DAY : ''}    times = pd.to_datetime(cells, utc=True, format="mixed", errors="coerce")
     return (times - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(milliseconds=1)`,
-    time: `    return pd.to_timedelta(cells, errors="coerce") / pd.Timedelta(milliseconds=1)`,
   };
   const isNeeded = (type: ColumnType) =>
     types.has(type) || (type === 'category' && types.has('boolean'));

@@ -26,7 +26,8 @@ export async function openFile(file: File, hint: HeaderHint = {}): Promise<Input
     ? describe(format, (options) => xlsx(file, options), hint)
     : describeCsv(file, start, hint));
   const tables = (options: ReadOptions = {}) => {
-    const types = options.verbatim?.map((name) => [name, 'category'] as const) ?? [];
+    const asText = [...(options.verbatim ?? []), ...(found.layout.times ?? [])];
+    const types = asText.map((name) => [name, 'category'] as const);
     const settings = { ...found.layout.options, types: Object.fromEntries(types) };
     return format === 'xlsx' ? xlsx(file, settings) : csv(counted(file, options), settings);
   };

@@ -44,6 +44,7 @@ async function layoutOf(
     isDayFirst: columns.some(({ dateOrder }) => dateOrder === 'dmy'),
     headerRow: header ? skippedLines : null,
     names: columns.map(({ name }) => name),
+    times: columns.filter(({ type }) => type === 'time').map(({ name }) => name),
     options,
   };
 }

@@ -117,6 +117,7 @@ function possibleTypes(spellings: string[]): ColumnType[] {
     category: true,
     boolean: all(TRUTH),
     date: all(ISO_DATE),
+    time: false,
   };
   return (Object.keys(possible) as ColumnType[]).filter((type) => possible[type]);
 }
