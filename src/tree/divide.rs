@@ -11,6 +11,7 @@ const STEP: usize = 8;
 const BLOCK_ROWS: usize = 256;
 
 /// A set of byte codes.
+#[derive(Clone)]
 pub struct CodeSet([u8x16; 2]);
 
 impl CodeSet {

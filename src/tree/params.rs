@@ -4,6 +4,8 @@
 pub enum GrowPolicy {
     Depthwise,
     Lossguide,
+    /// One split for each level. XGBoost has no such policy.
+    Symmetric,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

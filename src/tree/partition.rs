@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::divide::{CodeSet, Divider};
 use super::sampling::RowSample;
-use super::sums::Sums;
+use super::sums::{GradientPair, Sums};
 use crate::error::Result;
 use crate::memory;
 use crate::pages::{BinnedPage, Layout, MAX_PAGE_ROWS, PageLanes, TileKind};
@@ -27,6 +27,7 @@ pub struct PagePartition {
 }
 
 /// A split, ready to apply to binned pages.
+#[derive(Clone)]
 pub struct Routing {
     node: usize,
     tile: usize,
@@ -35,6 +36,7 @@ pub struct Routing {
 }
 
 /// Which of the lane's codes go left.
+#[derive(Clone)]
 enum Sides {
     Narrow(CodeSet),
     ByCode(Vec<bool>),
@@ -51,6 +53,11 @@ impl Routing {
             _ => Sides::ByCode(goes_left),
         };
         Self { node, tile, lane: member.lane, goes_left }
+    }
+
+    /// The same split of another node.
+    pub fn for_node(&self, node: usize) -> Self {
+        Self { node, ..self.clone() }
     }
 }
 
@@ -118,6 +125,27 @@ impl PagePartition {
                 Ok(())
             },
         )
+    }
+
+    /// The sums of the kept rows that each split would send left. No row moves.
+    pub fn left_sums(
+        &self,
+        page: PageCodes,
+        routings: &[Routing],
+        gradients: &[GradientPair],
+    ) -> Result<Vec<Sums>> {
+        let (gradients, mut rows) = (&gradients[self.page_rows()], Vec::new());
+        let left_sum = |routing: &Routing| {
+            rows.clear();
+            memory::extend(&mut rows, self.kept(routing.node))?;
+            if rows.is_empty() {
+                return Ok(Sums::ZERO);
+            }
+            let left =
+                SCRATCH.with_borrow_mut(|scratch| route(page, routing, &mut rows, scratch))?;
+            Ok(rows[..left].iter().map(|&row| Sums::from(gradients[usize::from(row)])).sum())
+        };
+        routings.iter().map(left_sum).collect()
     }
 
     #[inline]

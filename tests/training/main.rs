@@ -12,3 +12,4 @@ mod prediction_cache;
 mod reference;
 mod scales;
 mod selection;
+mod symmetric;

@@ -34,7 +34,7 @@ pub(super) struct GrowingNode {
     /// Kept so that one child's can be found by subtraction.
     pub histogram: Option<Histogram>,
     /// The right child follows it.
-    left_child: Option<usize>,
+    pub left_child: Option<usize>,
     /// Its index in the tree, once its parent is accepted.
     node: Option<usize>,
 }
@@ -139,10 +139,15 @@ impl<'a> Growth<'a> {
         [left, left + 1]
     }
 
+    /// Expands and accepts at once, for a tree whose splits are chosen elsewhere.
+    pub fn split_now(&mut self, id: usize, split: Candidate) {
+        self.growing[id].best = Some(split);
+        let [left, _] = self.expand(id);
+        self.accept(id, left);
+    }
+
     pub fn routing(&self, id: usize) -> Routing {
-        let best = self.growing[id].best();
-        let column = best.column as usize;
-        Routing::new(self.layout, id, column, best.routes(self.layout.cuts(column).bins()))
+        self.growing[id].best().routing(self.layout, id)
     }
 
     pub fn all_routings(&self) -> Vec<Routing> {
@@ -154,32 +159,46 @@ impl<'a> Growth<'a> {
         self.scorer.params.max_depth == 0 || depth < self.scorer.params.max_depth
     }
 
-    pub fn search(&self, id: usize) -> Search<'a> {
+    /// `None` if the node is too light to split.
+    pub fn search(&self, id: usize) -> Option<Search<'a>> {
         let GrowingNode { sums, own_bounds, bounds, .. } = self.growing[id];
-        Search {
+        self.scorer.can_split(sums).then(|| Search {
             scorer: self.scorer,
             total: sums,
             bounds,
             score: self.scorer.score(sums, own_bounds),
-        }
+        })
     }
 
     /// The columns that the node may split on, or `None` for all.
     pub fn columns_of(&self, id: usize) -> Option<Columns> {
-        let (node, params) = (&self.growing[id], self.scorer.params);
+        let node = &self.growing[id];
+        let columns = self.draw_columns(node.depth, node.key, &node.path);
+        (columns.len() < self.layout.columns.len()).then_some(columns)
+    }
+
+    /// The columns that a level of a symmetric tree may split on, or `None` if there is no room
+    /// for that level.
+    pub fn level_columns(&self, depth: usize, path: &[u32]) -> Option<Columns> {
+        (self.may_split_at(depth) && self.splits_left() > 0)
+            .then(|| self.draw_columns(depth, self.growing[0].key.at(depth), path))
+    }
+
+    fn draw_columns(&self, depth: usize, node_key: Key, path: &[u32]) -> Columns {
+        let params = self.scorer.params;
         let level = sample_columns(
             &self.columns,
             params.colsample_bylevel,
-            self.key.with(Purpose::LevelColumns).at(node.depth),
+            self.key.with(Purpose::LevelColumns).at(depth),
         );
         let mut columns =
-            sample_columns(&level, params.colsample_bynode, node.key.with(Purpose::NodeColumns));
-        if let Some(allowed) = interacting_columns(&params.interaction_constraints, &node.path) {
+            sample_columns(&level, params.colsample_bynode, node_key.with(Purpose::NodeColumns));
+        if let Some(allowed) = interacting_columns(&params.interaction_constraints, path) {
             columns = Arc::from_iter(
                 allowed.into_iter().filter(|column| columns.binary_search(column).is_ok()),
             );
         }
-        (columns.len() < self.layout.columns.len()).then_some(columns)
+        columns
     }
 
     /// Takes a pass's findings, and accepts every split whose turn has come.

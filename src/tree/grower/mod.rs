@@ -9,6 +9,7 @@ mod page_rows;
 mod pass;
 mod plan;
 mod sample_copy;
+mod symmetric;
 mod tasks;
 
 pub use leaves::RowLeaves;
@@ -18,13 +19,17 @@ use self::plan::PassPlan;
 use self::sample_copy::SampleCopier;
 use super::partition::PagePartition;
 use super::sampling::RowSample;
-use super::split::GainScorer;
+use super::split::{GainScorer, LevelGains};
 use super::sums::{HistogramPool, Sums};
-use super::{Tree, TreeParams};
+use super::{GrowPolicy, Tree, TreeParams};
 use crate::error::Result;
+use crate::memory::MIB;
 use crate::pages::BinnedPages;
 use crate::runtime::random::Key;
 use crate::runtime::{Job, Stage};
+
+/// The most memory for the gains of the symmetric trees that grow together.
+const LEVEL_GAINS_BYTES: usize = 32 * MIB;
 
 /// A tree to grow.
 pub struct Seed<'a> {
@@ -48,6 +53,24 @@ struct TreeRows<'a> {
 
 impl Grower {
     pub async fn grow(
+        &mut self,
+        job: &Job,
+        pages: &BinnedPages,
+        params: &TreeParams,
+        seeds: &[Seed<'_>],
+    ) -> Result<Vec<(Tree, RowLeaves)>> {
+        let together = match params.grow_policy {
+            GrowPolicy::Symmetric => LEVEL_GAINS_BYTES / LevelGains::bytes(pages.layout()).max(1),
+            _ => seeds.len(),
+        };
+        let mut grown = Vec::with_capacity(seeds.len());
+        for seeds in seeds.chunks(together.max(1)) {
+            grown.extend(self.grow_together(job, pages, params, seeds).await?);
+        }
+        Ok(grown)
+    }
+
+    async fn grow_together(
         &mut self,
         job: &Job,
         pages: &BinnedPages,
@@ -90,6 +113,9 @@ impl Grower {
         growths: &mut [Growth<'_>],
         rows: &mut [TreeRows<'_>],
     ) -> Result<()> {
+        if growths[0].scorer.params.grow_policy == GrowPolicy::Symmetric {
+            return symmetric::run_passes(job, pages, &self.pool, growths, rows).await;
+        }
         while let Some(plan) = PassPlan::next(growths, pages) {
             let outcomes = pass::run(job, pages, &self.pool, &plan, rows).await?;
             drop(plan);

@@ -11,8 +11,8 @@ use super::tasks::{self, Build, Target, Window};
 use crate::error::Result;
 use crate::pages::{BinnedPage, BinnedPages, Layout};
 use crate::runtime::{Job, Stage};
-use crate::tree::partition::PagePartition;
-use crate::tree::sums::HistogramPool;
+use crate::tree::partition::{PagePartition, Routing};
+use crate::tree::sums::{HistogramPool, Sums, add_into};
 
 /// Returns each tree's outcomes.
 pub(super) async fn run(
@@ -80,6 +80,39 @@ pub(super) async fn run(
     Ok(builds.into_iter().flatten().map(outcomes).collect())
 }
 
+/// The sums that each tree's splits would send left. Without any splits, no page is read.
+pub(super) async fn left_sums(
+    job: &Job,
+    pages: &BinnedPages,
+    routings: &[Vec<Routing>],
+    trees: &[TreeRows<'_>],
+) -> Result<Vec<Vec<Sums>>> {
+    let mut sums: Vec<_> = routings.iter().map(|tree| vec![Sums::ZERO; tree.len()]).collect();
+    if routings.iter().all(Vec::is_empty) {
+        return Ok(sums);
+    }
+    job.enter(Stage::Partition);
+    let lane_copies = pages.lane_copies();
+    let lanes = lane_copies.as_ref().map(|copies| &copies.pages[..]).unwrap_or_default();
+    let mut reader = pages.reader()?;
+    let mut first = 0;
+    while first < trees[0].pages.len() {
+        let (held, layout) = (reader.next_pages(job).await?, pages.layout());
+        let window: Vec<_> = held.iter().map(|page| BinnedPage::new(layout, page)).collect();
+        let of_page = |task: usize| {
+            let (tree, at) = (task / window.len(), task % window.len());
+            let (page, gradients) = (first + at, trees[tree].sample.gradients().pairs());
+            let codes = (window[at], lanes.get(page));
+            Ok((tree, trees[tree].pages[page].left_sums(codes, &routings[tree], gradients)?))
+        };
+        for (tree, more) in job.map(0..trees.len() * window.len(), of_page).await? {
+            add_into(&mut sums[tree], &more);
+        }
+        first += window.len();
+    }
+    Ok(sums)
+}
+
 /// Chooses, by the rows of the first window, which child of each split is built from its rows and
 /// which histograms are worth keeping. Neither choice can change the result.
 fn choose_builds<'a>(
@@ -111,17 +144,20 @@ fn choose_builds<'a>(
         };
         let mut builds = Vec::new();
         for siblings in &tree.sibling_sets {
-            if let (Some(parent), [left, right]) = (siblings.parent.take(), &siblings.nodes[..]) {
-                let (small, large) =
-                    if rows_of(left) <= rows_of(right) { (left, right) } else { (right, left) };
-                builds.push(Build {
-                    sibling: Some(target(large, Some(parent))),
-                    node: target(small, None),
-                });
-            } else {
-                let searched = siblings.nodes.iter().filter(|node| node.search.is_some());
-                builds
-                    .extend(searched.map(|node| Build { node: target(node, None), sibling: None }));
+            match (siblings.parent.take(), &siblings.nodes[..]) {
+                (Some(parent), [left, right]) => {
+                    let (small, large) =
+                        if rows_of(left) <= rows_of(right) { (left, right) } else { (right, left) };
+                    let sibling = Some(target(large, Some(parent)));
+                    builds.push(Build { sibling, ..Build::of(target(small, None)) });
+                }
+                (Some(own), [node]) => {
+                    builds.push(Build { is_summed: true, ..Build::of(target(node, Some(own))) });
+                }
+                (_, nodes) => {
+                    let searched = nodes.iter().filter(|node| node.search.is_some());
+                    builds.extend(searched.map(|node| Build::of(target(node, None))));
+                }
             }
         }
         trees.push(builds);

@@ -8,13 +8,13 @@ use crate::pages::{BinnedPages, Layout};
 use crate::tree::GrowPolicy;
 use crate::tree::partition::Routing;
 use crate::tree::sampling::Columns;
-use crate::tree::split::Search;
+use crate::tree::split::{LevelGains, Search};
 use crate::tree::sums::HistogramPool;
 
 /// The most memory that histograms take, except that a pass always has room for one split's.
 const HISTOGRAM_BYTES: usize = 128 * MIB;
 /// Rows are marked with their node's place in the pass in 16 bits.
-const MAX_SPLITS_PER_PASS: usize = 1 << 14;
+pub(super) const MAX_SPLITS_PER_PASS: usize = 1 << 14;
 /// Where passes are cheap, a `lossguide` pass expands one in this many of the leaves still allowed,
 /// so that few expansions turn out to be in vain.
 const LOOKAHEAD_ONE_IN: usize = 4;
@@ -33,7 +33,8 @@ pub(super) struct TreePlan<'a> {
     pub sibling_sets: Vec<Siblings<'a>>,
 }
 
-/// Nodes that need histograms: the root, or the two children of a split.
+/// Nodes that need histograms: the two children of a split, or one node. That is the root, or a
+/// leaf that a symmetric tree searches again, which is its own parent.
 pub(super) struct Siblings<'a> {
     pub nodes: Vec<NodeRequest<'a>>,
     pub parent: RefCell<Option<Histogram>>,
@@ -46,11 +47,22 @@ pub(super) struct NodeRequest<'a> {
     pub columns: Option<Columns>,
     /// Whether its children would need histograms in turn.
     pub is_ancestor: bool,
+    /// Where its gains are added, if its level shares one split.
+    pub level: Option<&'a LevelGains<'a>>,
 }
 
 impl<'a> PassPlan<'a> {
     /// `None` when every tree is complete.
     pub fn next(growths: &mut [Growth<'a>], pages: &BinnedPages) -> Option<Self> {
+        let (may_keep, mut may_build) = Self::room(growths, pages);
+        let next =
+            |growth| TreePlan::next(growth, pages.layout(), pages.is_resident(), &mut may_build);
+        Some(Self { trees: growths.iter_mut().map(next).collect(), may_keep })
+            .filter(Self::has_work)
+    }
+
+    /// How many more histograms the next pass may keep, and how many it may build.
+    pub fn room(growths: &[Growth], pages: &BinnedPages) -> (usize, usize) {
         let layout = pages.layout();
         let histogram_bytes: usize = layout.tiles.iter().map(HistogramPool::bytes).sum();
         let capacity = HISTOGRAM_BYTES / histogram_bytes.max(1);
@@ -60,20 +72,15 @@ impl<'a> PassPlan<'a> {
             .filter(|node| node.histogram.is_some())
             .count();
         // With one window, a histogram is built and searched a tile at a time and never exists whole.
-        let is_resident = pages.is_resident();
-        let (may_keep, mut may_build) = if is_resident {
+        if pages.is_resident() {
             (capacity.saturating_sub(kept), usize::MAX)
         } else {
             ((capacity / 2).saturating_sub(kept), capacity.saturating_sub(kept).max(1))
-        };
+        }
+    }
 
-        let trees: Vec<_> = growths
-            .iter_mut()
-            .map(|growth| TreePlan::next(growth, layout, is_resident, &mut may_build))
-            .collect();
-        let has_work =
-            trees.iter().any(|tree| !tree.routings.is_empty() || !tree.sibling_sets.is_empty());
-        has_work.then_some(Self { trees, may_keep })
+    pub fn has_work(&self) -> bool {
+        self.trees.iter().any(|tree| !tree.routings.is_empty() || !tree.sibling_sets.is_empty())
     }
 
     /// Sends other rows through all the splits made so far.
@@ -96,7 +103,7 @@ impl<'a> TreePlan<'a> {
         if !growth.root_is_searched && *may_build > 0 {
             growth.root_is_searched = true;
             if growth.splits_left() > 0 {
-                plan.add_brood(growth, &[0], None, may_build);
+                plan.add_nodes(growth, &[0], None, may_build);
             }
         }
 
@@ -113,22 +120,26 @@ impl<'a> TreePlan<'a> {
             plan.routings.push(growth.routing(id));
             if searches_children {
                 let parent = growth.growing[id].histogram.take();
-                plan.add_brood(growth, &children, parent, may_build);
+                plan.add_nodes(growth, &children, parent, may_build);
             }
         }
 
-        if !plan.sibling_sets.is_empty() {
+        plan.choose_tiles(growth, layout);
+        plan
+    }
+
+    pub fn choose_tiles(&mut self, growth: &Growth, layout: &Layout) {
+        if !self.sibling_sets.is_empty() {
             let mut is_used = vec![false; layout.tiles.len()];
             growth
                 .columns
                 .iter()
                 .for_each(|&column| is_used[layout.place(column as usize).0] = true);
-            plan.tiles = (0..is_used.len()).filter(|&tile| is_used[tile]).collect();
+            self.tiles = (0..is_used.len()).filter(|&tile| is_used[tile]).collect();
         }
-        plan
     }
 
-    fn add_brood(
+    fn add_nodes(
         &mut self,
         growth: &Growth<'a>,
         growing: &[usize],
@@ -137,11 +148,20 @@ impl<'a> TreePlan<'a> {
     ) {
         let request = |&id: &usize| NodeRequest {
             id,
-            search: growth.scorer.can_split(growth.growing[id].sums).then(|| growth.search(id)),
+            search: growth.search(id),
             columns: growth.columns_of(id),
             is_ancestor: growth.may_split_at(growth.growing[id].depth + 1),
+            level: None,
         };
-        let nodes: Vec<NodeRequest> = growing.iter().map(request).collect();
+        self.add_siblings(growing.iter().map(request).collect(), parent, may_build);
+    }
+
+    pub fn add_siblings(
+        &mut self,
+        nodes: Vec<NodeRequest<'a>>,
+        parent: Option<Histogram>,
+        may_build: &mut usize,
+    ) {
         if nodes.iter().any(|node| node.search.is_some()) {
             *may_build = may_build.saturating_sub(if parent.is_some() { 1 } else { nodes.len() });
             self.sibling_sets.push(Siblings { nodes, parent: RefCell::new(parent) });

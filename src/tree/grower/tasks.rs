@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::pages::{BinnedPage, Layout, Tile, TileKind};
 use crate::runtime::{Claims, Job, SideTask, Stage};
 use crate::tree::partition::PagePartition;
-use crate::tree::split::{Candidate, ScanBuffers};
+use crate::tree::split::{Candidate, LevelGains, NodeGain, ScanBuffers};
 use crate::tree::sums::{
     GradientPair, HistogramPool, Sums, TileHistogram, accumulate_dense, accumulate_sparse,
     add_into, column_cells, subtract_from,
@@ -38,6 +38,8 @@ pub(super) struct Build<'a> {
     pub node: Target<'a>,
     /// Starts with the parent's histogram.
     pub sibling: Option<Target<'a>>,
+    /// Whether the node's histogram holds its rows already.
+    pub is_summed: bool,
 }
 
 pub(super) struct Target<'a> {
@@ -91,7 +93,7 @@ pub(super) async fn run(
             let start = clock();
             group.window.builds[group.builds.clone()]
                 .iter()
-                .for_each(|build| build.finish(layout, group.tile, pool));
+                .try_for_each(|build| build.finish(layout, group.tile, pool))?;
             search_microseconds.fetch_add(((clock() - start) * 1e3) as usize, Ordering::Relaxed);
         }
         Ok(())
@@ -189,11 +191,15 @@ impl Group<'_> {
     }
 }
 
-impl Build<'_> {
-    /// Its node's rows in a page.
+impl<'a> Build<'a> {
+    pub fn of(node: Target<'a>) -> Self {
+        Self { node, sibling: None, is_summed: false }
+    }
+
+    /// The rows of a page that it adds.
     #[inline]
     pub fn rows<'p>(&self, page: &'p PagePartition) -> &'p [u16] {
-        page.kept(self.node.request.id)
+        if self.is_summed { &[] } else { page.kept(self.node.request.id) }
     }
 
     pub fn into_outcomes(self) -> impl Iterator<Item = Outcome> {
@@ -204,15 +210,15 @@ impl Build<'_> {
         })
     }
 
-    fn finish(&self, layout: &Layout, tile: usize, pool: &HistogramPool) {
+    fn finish(&self, layout: &Layout, tile: usize, pool: &HistogramPool) -> Result<()> {
         let histogram = self.node.take(tile).expect("every page was added");
         if let Some(sibling) = &self.sibling {
             let mut difference =
                 sibling.take(tile).expect("a kept histogram has all the tree's tiles");
             subtract_from(&mut difference[..layout.tiles[tile].cells()], &histogram);
-            sibling.finish(layout, tile, difference, pool);
+            sibling.finish(layout, tile, difference, pool)?;
         }
-        self.node.finish(layout, tile, histogram, pool);
+        self.node.finish(layout, tile, histogram, pool)
     }
 }
 
@@ -221,13 +227,43 @@ impl Target<'_> {
         self.histogram[tile].lock().unwrap().take()
     }
 
-    fn finish(&self, layout: &Layout, tile: usize, histogram: TileHistogram, pool: &HistogramPool) {
-        self.search(layout, &layout.tiles[tile], &histogram);
+    fn finish(
+        &self,
+        layout: &Layout,
+        tile: usize,
+        histogram: TileHistogram,
+        pool: &HistogramPool,
+    ) -> Result<()> {
+        match self.request.level {
+            Some(level) => self.add_gains(level, &layout.tiles[tile], &histogram)?,
+            None => self.search(layout, &layout.tiles[tile], &histogram),
+        }
         if self.keeps {
             *self.histogram[tile].lock().unwrap() = Some(histogram);
         } else {
             pool.release(histogram);
         }
+        Ok(())
+    }
+
+    fn may_split_on(&self, column: u32) -> bool {
+        self.request.columns.as_ref().is_none_or(|allowed| allowed.binary_search(&column).is_ok())
+    }
+
+    fn add_gains(&self, level: &LevelGains, tile: &Tile, histogram: &[Sums]) -> Result<()> {
+        let Some(node) = self.request.search.as_ref().map(NodeGain::new) else { return Ok(()) };
+        SCAN_BUFFERS.with_borrow_mut(|(_, unshared)| {
+            for member in &tile.members {
+                let (column, lane) = (member.column, &histogram[tile.lane_cells(member.lane)]);
+                if self.request.id == 0 && level.needs_order(column) {
+                    level.set_order(column, column_cells(lane, member, unshared));
+                }
+                if self.may_split_on(column) {
+                    level.add(&node, column, column_cells(lane, member, unshared))?;
+                }
+            }
+            Ok(())
+        })
     }
 
     fn search(&self, layout: &Layout, tile: &Tile, histogram: &[Sums]) {
@@ -238,12 +274,7 @@ impl Target<'_> {
             |(buffers, unshared)| {
                 for member in &tile.members {
                     let column = member.column;
-                    if self
-                        .request
-                        .columns
-                        .as_ref()
-                        .is_some_and(|allowed| allowed.binary_search(&column).is_err())
-                    {
+                    if !self.may_split_on(column) {
                         continue;
                     }
                     let cells =

@@ -1,6 +1,6 @@
 //! The best split of a category column.
 
-use super::{Bounds, Candidate, Leader, Rule, Search};
+use super::{Bounds, Candidate, GainScorer, Leader, Rule, Search};
 use crate::runtime::radix::ordered_bits;
 use crate::tree::sums::Sums;
 
@@ -25,7 +25,7 @@ fn one_against_the_rest(search: &Search, column: u32, bins: &[Sums]) -> Option<C
 /// The best partition is a cut through the categories sorted by weight. The categories before the
 /// cut go right, and it stays within `max_cat_threshold` of either end.
 fn in_order_of_weight(search: &Search, column: u32, bins: &[Sums]) -> Option<Candidate> {
-    let order = sorted_codes(search, bins);
+    let order = sorted_codes(search.scorer, bins);
     let reach = bins.len().min(search.scorer.params.max_cat_threshold);
     let mut leader = Leader::new(search, column);
     let mut left = search.total;
@@ -52,11 +52,11 @@ fn in_order_of_weight(search: &Search, column: u32, bins: &[Sums]) -> Option<Can
 }
 
 /// By weight, then by code. Deep in a tree most weights are zero, and those need no sorting.
-fn sorted_codes(search: &Search, bins: &[Sums]) -> Vec<u32> {
+pub(super) fn sorted_codes(scorer: &GainScorer, bins: &[Sums]) -> Vec<u32> {
     let mut order = Vec::with_capacity(bins.len());
     let mut weighted: Vec<u64> = Vec::with_capacity(bins.len());
     for (code, &bin) in (0..).zip(bins) {
-        let weight = search.scorer.weight(bin, Bounds::NONE);
+        let weight = scorer.weight(bin, Bounds::NONE);
         if weight == 0.0 {
             order.push(code);
         } else {

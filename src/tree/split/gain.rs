@@ -93,6 +93,10 @@ impl<'a> GainScorer<'a> {
         (self.unscaled(gain) as f32).clamp(f32::MIN, f32::MAX)
     }
 
+    pub fn scaled(&self, gain: f64) -> f32 {
+        (gain * self.scale * self.scale) as f32
+    }
+
     pub(super) fn unscaled(&self, score: f32) -> f64 {
         f64::from(score) / (self.scale * self.scale)
     }

@@ -3,14 +3,20 @@
 mod categorical;
 mod constraints;
 mod gain;
+mod level;
+mod node_gain;
 mod numeric;
 mod screen;
 
 pub use constraints::{Bounds, interacting_columns};
 pub use gain::GainScorer;
+pub use level::LevelGains;
+pub use node_gain::NodeGain;
 pub use numeric::ScanBuffers;
 
+use super::partition::Routing;
 use super::sums::Sums;
+use crate::pages::Layout;
 use crate::pages::quantiles::ColumnCuts;
 
 /// A way to split a node.
@@ -50,6 +56,11 @@ impl Candidate {
         }
         routes[bins] = self.missing_left;
         routes
+    }
+
+    pub fn routing(&self, layout: &Layout, node: usize) -> Routing {
+        let column = self.column as usize;
+        Routing::new(layout, node, column, self.routes(layout.cuts(column).bins()))
     }
 }
 

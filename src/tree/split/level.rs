@@ -1,0 +1,253 @@
+//! The split that gains most over all the nodes of a level, for symmetric trees.
+//!
+//! A column's splits are numbered by *position*: how many of its bins go left. A node's gain only
+//! changes after a bin that it has rows in, so it adds just those changes, and one running sum at
+//! the end gives the level's gain at every position.
+//!
+//! ```text
+//! position        0  1  2  3  4
+//! a node's gain   0  5  5  5  2    it has rows in bins 0 and 3
+//! what it adds    0 +5  .  . -3
+//! ```
+//!
+//! Gains are counted in whole steps, so the order in which threads add nodes cannot matter.
+
+use std::cell::RefCell;
+use std::sync::Mutex;
+
+use wide::f64x2;
+
+use super::categorical::sorted_codes;
+use super::node_gain::{Lefts, NodeGain};
+use super::screen::is_zero;
+use super::{Candidate, GainScorer, Rule};
+use crate::error::Result;
+use crate::memory;
+use crate::pages::Layout;
+use crate::pages::quantiles::ColumnCuts;
+use crate::tree::sums::Sums;
+
+/// With `G` the sum of the absolute gradients, no gain is above `G² / (min_child_weight + lambda)`.
+/// Where that is no bound, gains are told apart up to this many times `G² / H`, which is about the
+/// whole loss. A step is `2^-52` of the bound.
+const MOST_TIMES_THE_LOSS: f64 = (1 << 24) as f64;
+
+/// The sums of one tree's gains, emptied at the end of each level.
+pub struct LevelGains<'a> {
+    scorer: &'a GainScorer<'a>,
+    layout: &'a Layout,
+    /// A power of two. Added to a gain no larger, it leaves the gain's steps in the low bits.
+    ceiling: f64,
+    columns: Vec<Mutex<ColumnGains>>,
+}
+
+#[derive(Default)]
+struct ColumnGains {
+    /// The changes by position, from nodes without missing values.
+    either_side: Vec<u64>,
+    /// Those from the other nodes, with missing values going right and left. Empty without any.
+    by_side: Vec<[u64; 2]>,
+    /// The categories in the order that they go left, if they are split into sets.
+    order: Vec<u32>,
+}
+
+/// The positions at which a node's left child changes, and its sums from there on.
+#[derive(Default)]
+struct Steps {
+    positions: Vec<u32>,
+    lefts: Vec<Sums>,
+}
+
+thread_local! {
+    static STEPS: RefCell<Steps> = RefCell::default();
+}
+
+impl<'a> LevelGains<'a> {
+    /// The most memory that one takes.
+    pub fn bytes(layout: &Layout) -> usize {
+        layout.columns.iter().map(|column| (column.cuts.bins() + 1) * size_of::<[u64; 3]>()).sum()
+    }
+
+    /// `magnitude` is the sums of the tree's absolute gradients and hessians.
+    pub fn new(layout: &'a Layout, scorer: &'a GainScorer<'a>, magnitude: Sums) -> Self {
+        let least = f64::from(scorer.params.min_child_weight) + f64::from(scorer.params.lambda);
+        let divisor = least.max(magnitude.hessian() / MOST_TIMES_THE_LOSS);
+        let most = magnitude.gradient() * magnitude.gradient() / divisor;
+        let columns = layout.columns.iter().map(|_| Mutex::default()).collect();
+        Self { scorer, layout, ceiling: libm::ldexp(1.0, libm::frexp(most).1), columns }
+    }
+
+    /// Whether the column's splits are cuts through an order of its categories.
+    pub fn needs_order(&self, column: u32) -> bool {
+        matches!(self.layout.cuts(column as usize), ColumnCuts::Categories(count)
+            if *count >= self.scorer.params.max_cat_to_onehot)
+    }
+
+    /// Orders the categories by their weights at the root, which are those of any whole level.
+    pub fn set_order(&self, column: u32, root_cells: &[Sums]) {
+        let bins = &root_cells[..self.layout.cuts(column as usize).bins()];
+        let mut order = sorted_codes(self.scorer, bins);
+        order.reverse();
+        self.columns[column as usize].lock().unwrap().order = order;
+    }
+
+    /// Adds what the node gains by each of the column's splits.
+    pub fn add(&self, node: &NodeGain, column: u32, cells: &[Sums]) -> Result<()> {
+        let cuts = self.layout.cuts(column as usize);
+        let (bins, direction) = (&cells[..cuts.bins()], self.scorer.direction(column));
+        let gains = &mut *self.columns[column as usize].lock().unwrap();
+        STEPS.with_borrow_mut(|steps| {
+            let (count, present) = match cuts {
+                ColumnCuts::Numeric(_) => steps.running(bins.iter().copied()),
+                _ if gains.order.is_empty() => steps.all_but_one(bins),
+                _ => steps.running(gains.order.iter().map(|&code| bins[code as usize])),
+            };
+            let (steps, missing) = ((&*steps, count), node.total - present);
+            if gains.either_side.is_empty() {
+                gains.either_side = memory::filled(0, bins.len() + 1)?;
+            }
+            if missing == Sums::ZERO {
+                let changes = &mut gains.either_side[..];
+                self.scan((node, direction), steps, Sums::ZERO, |at, change| {
+                    changes[at] = changes[at].wrapping_add(change);
+                });
+                return Ok(());
+            }
+            if gains.by_side.is_empty() {
+                gains.by_side = memory::filled([0; 2], bins.len() + 1)?;
+            }
+            let changes = &mut gains.by_side[..];
+            for (side, extra) in [Sums::ZERO, missing].into_iter().enumerate() {
+                self.scan((node, direction), steps, extra, |at, change| {
+                    changes[at][side] = changes[at][side].wrapping_add(change);
+                });
+            }
+            Ok(())
+        })
+    }
+
+    /// The level's best split, without the sums and gain, which are each node's own. Ties go to the
+    /// lowest column, then the lowest position, then missing values going right.
+    pub fn take_best(&self, columns: &[u32]) -> Option<Candidate> {
+        let (mut highest, mut best) = (0, None);
+        for &column in columns {
+            let gains = &mut *self.columns[column as usize].lock().unwrap();
+            let bins = self.layout.cuts(column as usize).bins();
+            let reach = match gains.order.is_empty() {
+                true => usize::MAX,
+                false => self.scorer.params.max_cat_threshold,
+            };
+            let mut totals = [0u64; 2];
+            for (position, &change) in gains.either_side.iter().take(bins).enumerate() {
+                let own = gains.by_side.get(position).unwrap_or(&[0; 2]);
+                for side in 0..2 {
+                    totals[side] = totals[side].wrapping_add(change).wrapping_add(own[side]);
+                    if totals[side] > highest && position.min(bins - position) < reach {
+                        (highest, best) = (totals[side], Some((column, position, side == 1)));
+                    }
+                }
+            }
+            gains.either_side.fill(0);
+            gains.by_side.fill([0; 2]);
+        }
+        let (column, position, missing_left) = best?;
+        let rule = self.rule(column, position);
+        Some(Candidate { gain: 0.0, column, rule, missing_left, left: Sums::ZERO })
+    }
+
+    fn rule(&self, column: u32, position: usize) -> Rule {
+        let order = &self.columns[column as usize].lock().unwrap().order;
+        match self.layout.cuts(column as usize) {
+            ColumnCuts::Numeric(_) => Rule::BinsBelow(position),
+            _ if order.is_empty() => Rule::Categories(vec![position as u32]),
+            _ => {
+                let mut codes = order[position..].to_vec();
+                codes.sort_unstable();
+                Rule::Categories(codes)
+            }
+        }
+    }
+
+    /// Reports each change in the node's gain, with `extra` added to the left child.
+    #[inline(always)]
+    fn scan(
+        &self,
+        (node, direction): (&NodeGain, i8),
+        steps: (&Steps, usize),
+        extra: Sums,
+        add: impl FnMut(usize, u64),
+    ) {
+        if node.is_unclipped && direction == 0 {
+            self.scan_with(steps, extra, |lefts| node.unclipped(lefts), add);
+        } else {
+            self.scan_with(steps, extra, |lefts| node.clipped(lefts, direction), add);
+        }
+    }
+
+    #[inline(always)]
+    fn scan_with(
+        &self,
+        (steps, count): (&Steps, usize),
+        extra: Sums,
+        gains: impl Fn(Lefts) -> f64x2,
+        mut add: impl FnMut(usize, u64),
+    ) {
+        let ceiling = f64x2::splat(self.ceiling);
+        let mut before = self.ceiling.to_bits();
+        let positions = steps.positions[..count].as_chunks::<2>().0;
+        for (&[a, b], at) in steps.lefts[..count].as_chunks::<2>().0.iter().zip(positions) {
+            let counted = gains(Lefts::of([a + extra, b + extra])).fast_min(ceiling) + ceiling;
+            let [first, second] = counted.to_array().map(f64::to_bits);
+            add(at[0] as usize, first.wrapping_sub(before));
+            add(at[1] as usize, second.wrapping_sub(first));
+            before = second;
+        }
+    }
+}
+
+/// Both ways to fill them return how many steps there are, and the sum of all bins.
+impl Steps {
+    #[inline(always)]
+    fn running(&mut self, bins: impl ExactSizeIterator<Item = Sums>) -> (usize, Sums) {
+        let (positions, lefts) = self.room_for(bins.len());
+        (positions[0], lefts[0]) = (0, Sums::ZERO);
+        let (mut count, mut left) = (1, Sums::ZERO);
+        // Every bin is written and only a filled one is kept, since a branch would be a coin toss.
+        for (bin, position) in bins.zip(1..) {
+            left += bin;
+            (positions[count], lefts[count]) = (position, left);
+            count += usize::from(!is_zero(bin.lanes()));
+        }
+        (self.made_even(count), left)
+    }
+
+    /// Here a position is the one category that goes right.
+    fn all_but_one(&mut self, bins: &[Sums]) -> (usize, Sums) {
+        let (positions, lefts) = self.room_for(bins.len());
+        let present: Sums = bins.iter().copied().sum();
+        for (code, &bin) in bins.iter().enumerate() {
+            (positions[code], lefts[code]) = (code as u32, present - bin);
+        }
+        (self.made_even(bins.len()), present)
+    }
+
+    #[inline(always)]
+    fn room_for(&mut self, bins: usize) -> (&mut [u32], &mut [Sums]) {
+        let length = bins + 2;
+        if self.positions.len() < length {
+            self.positions.resize(length, 0);
+            self.lefts.resize(length, Sums::ZERO);
+        }
+        (&mut self.positions[..length], &mut self.lefts[..length])
+    }
+
+    /// Repeats the last step if need be, which changes no gain.
+    #[inline(always)]
+    fn made_even(&mut self, count: usize) -> usize {
+        if count % 2 == 1 {
+            self.positions[count] = self.positions[count - 1];
+            self.lefts[count] = self.lefts[count - 1];
+        }
+        count.next_multiple_of(2)
+    }
+}
