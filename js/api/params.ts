@@ -73,7 +73,7 @@ export interface Params extends IgnoredParams {
   /** The most leaves in a tree; 0 is no limit. Default: 0. */
   max_leaves?: number;
   /** Splits level by level, or the leaf that gains most first. Default: depthwise. */
-  grow_policy?: 'depthwise' | 'lossguide';
+  grow_policy?: 'depthwise' | 'lossguide' | 'symmetric';
   /** The least hessian in a leaf. For squared error that is its number of rows. Default: 1. */
   min_child_weight?: number;
   /** The least gain that a split must bring. Default: 0. */

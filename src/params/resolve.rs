@@ -123,9 +123,12 @@ fn tree(given: &Checked, schema: &Schema, objective: &ObjectiveSpec) -> Result<T
         eta: given.real("eta"),
         max_depth: given.count("max_depth"),
         max_leaves: given.count("max_leaves"),
-        grow_policy: match given.is("grow_policy", "lossguide") {
-            true => GrowPolicy::Lossguide,
-            false => GrowPolicy::Depthwise,
+        grow_policy: if given.is("grow_policy", "lossguide") {
+            GrowPolicy::Lossguide
+        } else if given.is("grow_policy", "symmetric") {
+            GrowPolicy::Symmetric
+        } else {
+            GrowPolicy::Depthwise
         },
         lambda: given.real("lambda"),
         alpha: given.real("alpha"),

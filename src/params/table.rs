@@ -31,7 +31,7 @@ pub static PARAMETERS: &[Parameter] = &[
     row(&["eta", "learning_rate"], "0.3", NotNegative),
     row(&["max_depth"], "6", Whole(0, MOST)),
     row(&["max_leaves"], "0", Whole(0, MOST)),
-    row(&["grow_policy"], "depthwise", Choice(&["depthwise", "lossguide"])),
+    row(&["grow_policy"], "depthwise", Choice(&["depthwise", "lossguide", "symmetric"])),
     row(&["min_child_weight"], "1", NotNegative),
     row(&["gamma", "min_split_loss"], "0", NotNegative),
     row(&["lambda", "reg_lambda"], "1", NotNegative),
