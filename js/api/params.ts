@@ -20,7 +20,7 @@ export type ObjectiveName =
   | 'rank:ndcg'
   | 'rank:map';
 
-/** A metric, by XGBoost's name. */
+/** A metric, by XGBoost's name. Those from `accuracy` to `r2` are not in XGBoost. */
 export type MetricName =
   | 'rmse'
   | 'rmsle'
@@ -43,6 +43,14 @@ export type MetricName =
   | 'ndcg'
   | 'map'
   | 'pre'
+  | 'accuracy'
+  | 'balanced-accuracy'
+  | 'precision'
+  | 'recall'
+  | 'f1'
+  | 'brier'
+  | 'r2'
+  | `${'accuracy' | 'balanced-accuracy' | 'precision' | 'recall' | 'f1'}@${number}`
   | `${'error' | 'tweedie-nloglik'}@${number}`
   | `${'ndcg' | 'map' | 'pre'}${'-' | `@${number}` | `@${number}-`}`;
 

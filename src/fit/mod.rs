@@ -2,6 +2,7 @@
 
 mod cross_validate;
 mod folds;
+pub mod report;
 mod request;
 mod resume;
 mod session;

@@ -1,10 +1,12 @@
 //! Areas under the ROC and precision-recall curves. Tied scores make one step.
 
-use super::Scored;
 use super::scored::Mean;
+use super::{Parts, Scored};
 use crate::error::Result;
 use crate::memory;
 use crate::objective::{LabelRule, Link, order};
+
+const STEPS_PER_TICK: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Curve {
@@ -45,14 +47,11 @@ impl Curve {
             let scores = predictions[output..].iter().step_by(outputs);
             entries.extend(scores.enumerate().map(|(row, &score)| order::entry(score, row)));
             order::sort_in_slices(job, &mut entries).await?;
-            let label = |row: usize| match is_multiclass {
-                true => (targets.labels[row] as usize == output).into(),
-                false => targets.labels[row * outputs + output],
-            };
             let mut sweep = Sweep::new(self);
             for block in scored.row_blocks() {
                 for &entry in &entries[block] {
-                    sweep.add(entry, label(order::row(entry)), targets.weight(order::row(entry)));
+                    let row = order::row(entry);
+                    sweep.add(entry, label(scored, row, output), targets.weight(row));
                 }
                 job.tick().await?;
             }
@@ -76,6 +75,73 @@ impl Curve {
         let mut sweep = Sweep::new(self);
         ranked.into_iter().for_each(|entry| sweep.add(entry, labels[order::row(entry)], 1.0));
         Ok(sweep.finish())
+    }
+}
+
+/// [`Curve::by_output`] for ROC without each part, to first order. This is DeLong's method: a row
+/// takes with it the pairs that it is in, which one sweep counts.
+pub(super) async fn roc_without_each(scored: &Scored<'_>, parts: &Parts) -> Result<Vec<f64>> {
+    let Scored { job, targets, outputs, link, .. } = *scored;
+    let is_multiclass = matches!(link, Link::Softmax | Link::ArgMax);
+    let predictions = predictions(scored).await?;
+    let mut entries = memory::with_capacity(targets.rows)?;
+    let mut means = vec![Mean::default(); parts.count()];
+    for output in 0..outputs {
+        entries.clear();
+        let scores = predictions[output..].iter().step_by(outputs);
+        entries.extend(scores.enumerate().map(|(row, &score)| order::entry(score, row)));
+        order::sort_in_slices(job, &mut entries).await?;
+        let counts_of = |row: usize| {
+            let (label, weight) = (label(scored, row, output), targets.weight(row));
+            Counts { positive: (label * weight).into(), negative: ((1.0 - label) * weight).into() }
+        };
+        // By part: its rows, and for them the rows of the other class that score higher.
+        let mut sums = vec![(Counts::default(), Counts::default()); parts.count()];
+        let mut all = Counts::default();
+        for (step, tied) in entries.chunk_by(order::is_tie).enumerate() {
+            let (rows, before) = (tied.iter().map(|&entry| order::row(entry)), all);
+            rows.clone().for_each(|row| all.add(counts_of(row)));
+            for row in rows {
+                let (own, (counts, higher)) = (counts_of(row), &mut sums[parts.of(row)]);
+                counts.add(own);
+                higher.positive += own.negative * before.positive.midpoint(all.positive);
+                higher.negative += own.positive * before.negative.midpoint(all.negative);
+            }
+            if step % STEPS_PER_TICK == 0 {
+                job.tick().await?;
+            }
+        }
+        let right: f64 = sums.iter().map(|(_, higher)| higher.positive).sum();
+        let area = right / (all.positive * all.negative);
+        for (mean, (own, higher)) in means.iter_mut().zip(sums) {
+            let (positive, negative) = (all.positive - own.positive, all.negative - own.negative);
+            let by_positives =
+                ((1.0 - area) * own.positive - higher.negative / all.negative) / positive;
+            let by_negatives = (higher.positive / all.positive - area * own.negative) / negative;
+            let without = if positive > 0.0 && negative > 0.0 {
+                area - by_positives - by_negatives
+            } else {
+                f64::NAN
+            };
+            mean.add(without, if is_multiclass { positive } else { 1.0 });
+        }
+    }
+    Ok(means.into_iter().map(Mean::value).collect())
+}
+
+/// How far the row is of the output's class.
+#[inline]
+fn label(scored: &Scored<'_>, row: usize, output: usize) -> f32 {
+    match scored.link {
+        Link::Softmax | Link::ArgMax => (scored.targets.labels[row] as usize == output).into(),
+        _ => scored.targets.labels[row * scored.outputs + output],
+    }
+}
+
+impl Counts {
+    fn add(&mut self, more: Self) {
+        self.positive += more.positive;
+        self.negative += more.negative;
     }
 }
 

@@ -1,6 +1,7 @@
 //! The metrics by name, and what each can be applied to.
 
 use super::auc::Curve;
+use super::decisions::{Choice, Decision};
 use super::pointwise::Loss;
 use super::ranking::{Measure, TopK};
 use crate::error::Result;
@@ -9,7 +10,7 @@ use crate::objective::{Distribution, LabelRule, ObjectiveSpec, PairMethod, Ranki
 use crate::setting::Setting;
 use crate::{bail, error};
 
-pub(super) const NAMES: [&str; 22] = [
+pub(super) const NAMES: [&str; 29] = [
     "rmse",
     "rmsle",
     "mae",
@@ -32,6 +33,13 @@ pub(super) const NAMES: [&str; 22] = [
     "ndcg",
     "map",
     "pre",
+    "accuracy",
+    "balanced-accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "brier",
+    "r2",
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +50,9 @@ pub(super) enum Kind {
     Cox,
     Aft(Aft),
     IntervalAccuracy,
+    Decision(Decision, Choice),
+    /// R².
+    Explained,
 }
 
 impl Kind {
@@ -52,8 +63,18 @@ impl Kind {
         let (base, argument) =
             name.split_once('@').map_or((name, None), |(base, at)| (base, Some(at)));
         let number = argument.and_then(|text| text.parse::<f32>().ok());
-        let malformed =
-            |example| error!(InvalidOption, "The metric \"{name}\" should look like {example}.");
+        let malformed = |example: &str| {
+            error!(InvalidOption, "The metric \"{name}\" should look like {example}.")
+        };
+        if let Some(decision) = Decision::named(base) {
+            let read = |text: &str| {
+                let threshold = text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
+                threshold
+                    .ok_or_else(|| malformed(&format!("{base}@0.3, with a threshold from 0 to 1")))
+            };
+            let threshold = argument.map(read).transpose()?;
+            return Ok(Self::Decision(decision, Choice { threshold, of_first: false }));
+        }
         let kind = match base {
             "error" if argument.is_some() => {
                 let threshold = number.filter(|threshold| threshold.is_finite());
@@ -80,6 +101,8 @@ impl Kind {
             "poisson-nloglik" => Self::Loss(Loss::Poisson),
             "gamma-nloglik" => Self::Loss(Loss::Gamma),
             "gamma-deviance" => Self::Loss(Loss::GammaDeviance),
+            "brier" => Self::Loss(Loss::Brier { of_classes: false }),
+            "r2" => Self::Explained,
             "auc" => Self::Area(Curve::Roc),
             "aucpr" => Self::Area(Curve::PrecisionRecall),
             "cox-nloglik" => Self::Cox,
@@ -107,6 +130,9 @@ impl Kind {
             (Self::Loss(Loss::Pinball(own)), ObjectiveSpec::Quantile { alphas }) => {
                 own.clone_from(alphas)
             }
+            (Self::Loss(Loss::Brier { of_classes }), _) => {
+                *of_classes = spec.class_count().is_some()
+            }
             (Self::Aft(own), ObjectiveSpec::Aft { distribution, scale }) => {
                 *own = Aft::new(*distribution, *scale);
             }
@@ -126,8 +152,20 @@ impl Kind {
             Self::Loss(Loss::ClassLog | Loss::ClassError) => {
                 (!is_multiclass).then_some("it is for multi: objectives. Try logloss or error")
             }
-            Self::Area(_) if is_multiclass => None,
-            _ if is_multiclass => Some("use mlogloss, merror, auc or aucpr"),
+            Self::Decision(_, Choice { threshold: Some(_), .. })
+                if spec.class_count().is_some_and(|count| count > 2) =>
+            {
+                Some("a threshold needs two classes")
+            }
+            Self::Area(_) | Self::Decision(..) | Self::Loss(Loss::Brier { .. })
+                if is_multiclass =>
+            {
+                None
+            }
+            _ if is_multiclass => Some("use mlogloss, merror, auc, aucpr, accuracy, f1 or brier"),
+            Self::Decision(..) if matches!(spec, ObjectiveSpec::Rank(_)) => {
+                Some("it is for classes. The precision of a ranking is pre")
+            }
             Self::Loss(Loss::Pinball(alphas)) => (alphas.len() != quantiles)
                 .then_some("it needs one quantile_alpha for each prediction of a row"),
             _ if quantiles > 1 => Some("several quantiles are scored by the metric quantile"),
@@ -145,7 +183,9 @@ impl Kind {
         }
         match self {
             Self::Area(Curve::Roc) if matches!(spec, ObjectiveSpec::Rank(_)) => LabelRule::Any,
-            Self::Area(_) | Self::Loss(Loss::Log | Loss::Error(_)) => LabelRule::Probability,
+            Self::Area(_)
+            | Self::Loss(Loss::Log | Loss::Error(_) | Loss::Brier { .. })
+            | Self::Decision(..) => LabelRule::Probability,
             Self::Ranking(TopK { measure: Measure::Ndcg, exponential_gain, .. }) => {
                 LabelRule::grades(*exponential_gain)
             }

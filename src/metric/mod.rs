@@ -1,16 +1,24 @@
 //! How well predictions fit labels.
 
 mod auc;
+mod decisions;
+mod jackknife;
 mod kind;
 mod pointwise;
 mod ranking;
 mod scored;
+mod sums;
 mod survival;
 #[cfg(test)]
 mod tests;
 
+use decisions::{Choice, Decided};
+pub use decisions::{Decision, Outcomes};
+pub use jackknife::Parts;
 use kind::Kind;
+use pointwise::Loss;
 use scored::Scored;
+use sums::{Explained, Formula, MeanLoss};
 
 use crate::bail;
 use crate::error::Result;
@@ -49,6 +57,15 @@ impl Metric {
         self.kind.adopt(spec);
     }
 
+    /// Takes a model's threshold, unless the metric's name has its own. `of_first` if the first of two
+    /// classes is the positive one.
+    pub fn deciding_at(mut self, threshold: Option<f64>, of_first: bool) -> Self {
+        if let Kind::Decision(_, own) = &mut self.kind {
+            *own = Choice { threshold: own.threshold.or(threshold), of_first };
+        }
+        self
+    }
+
     /// Whether the metric can judge that objective's predictions.
     pub fn check(&self, spec: &ObjectiveSpec) -> Result<()> {
         match self.kind.objection(spec) {
@@ -74,7 +91,27 @@ impl Metric {
     }
 
     pub fn maximize(&self) -> bool {
-        matches!(self.kind, Kind::Area(_) | Kind::Ranking(_) | Kind::IntervalAccuracy)
+        matches!(
+            self.kind,
+            Kind::Area(_)
+                | Kind::Ranking(_)
+                | Kind::IntervalAccuracy
+                | Kind::Decision(..)
+                | Kind::Explained
+        )
+    }
+
+    /// The least and the most that the metric can be, whatever the labels.
+    pub fn bounds(&self) -> (Option<f64>, Option<f64>) {
+        match self.kind {
+            Kind::Explained => (None, Some(1.0)),
+            _ if self.maximize() => (Some(0.0), Some(1.0)),
+            Kind::Loss(Loss::Error(_) | Loss::ClassError) => (Some(0.0), Some(1.0)),
+            Kind::Loss(Loss::Poisson | Loss::Gamma | Loss::Tweedie(_))
+            | Kind::Cox
+            | Kind::Aft(_) => (None, None),
+            _ => (Some(0.0), None),
+        }
     }
 
     /// Scores row-major `margins`. NaN where the metric is undefined, as AUC is for one class.
@@ -90,11 +127,7 @@ impl Metric {
             return Ok(f64::NAN);
         }
         self.check_labels(spec, targets, outputs)?;
-        let link = match (spec, &self.kind) {
-            (ObjectiveSpec::LogitRaw { .. }, Kind::Loss(pointwise::Loss::Log)) => Link::Sigmoid,
-            _ => spec.link(),
-        };
-        let scored = Scored { job, targets, margins, outputs, spec, link };
+        let scored = Scored { job, targets, margins, outputs, spec, link: self.link(spec) };
         match &self.kind {
             Kind::Loss(loss) => loss.evaluate(&scored).await,
             Kind::Area(curve) => match spec {
@@ -107,7 +140,32 @@ impl Metric {
             Kind::Cox => survival::cox(&scored).await,
             Kind::Aft(aft) => survival::aft(&scored, aft).await,
             Kind::IntervalAccuracy => survival::interval_accuracy(&scored).await,
+            Kind::Decision(..) | Kind::Explained => {
+                let formula = self.formula(&scored).expect("these are made of sums");
+                Ok(formula.value(&scored.sums(&*formula, &Parts::WHOLE).await?))
+            }
         }
+    }
+
+    /// Metrics of probabilities get them from raw margins too. XGBoost's `error` does not.
+    fn link(&self, spec: &ObjectiveSpec) -> Link {
+        match (spec, &self.kind) {
+            (
+                ObjectiveSpec::LogitRaw { .. },
+                Kind::Loss(Loss::Log | Loss::Brier { .. }) | Kind::Decision(..),
+            ) => Link::Sigmoid,
+            _ => spec.link(),
+        }
+    }
+
+    fn formula<'a>(&'a self, scored: &Scored<'a>) -> Option<Box<dyn Formula + 'a>> {
+        let (labels, label_count) = (&scored.targets.labels, scored.targets.label_count());
+        Some(match self.kind {
+            Kind::Loss(ref loss) => Box::new(MeanLoss { loss, labels, label_count }),
+            Kind::Decision(decision, choice) => Box::new(Decided::new(decision, choice, scored)),
+            Kind::Explained => Box::new(Explained { labels, outputs: scored.outputs }),
+            _ => return None,
+        })
     }
 
     fn check_labels(&self, spec: &ObjectiveSpec, targets: &Targets, outputs: usize) -> Result<()> {

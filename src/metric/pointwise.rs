@@ -30,25 +30,36 @@ pub(super) enum Loss {
     Tweedie(f32),
     ClassLog,
     ClassError,
+    /// `of_classes` where a row's predictions are the probabilities of its one label's classes.
+    Brier {
+        of_classes: bool,
+    },
 }
 
 impl Loss {
     pub async fn evaluate(&self, scored: &Scored<'_>) -> Result<f64> {
         let (labels, count) = (&scored.targets.labels, scored.targets.label_count());
         let of_row = |row: usize, predictions: &[f32]| {
-            let labels = &labels[row * count..][..count];
-            if let [_] = predictions {
-                return self.of_output(0, predictions, labels[0]);
-            }
-            let outputs = match self {
-                Self::ClassLog | Self::ClassError => 1,
-                _ => predictions.len(),
-            };
-            let of_output = |output| self.of_output(output, predictions, labels[output % count]);
-            (0..outputs).map(of_output).sum::<f64>() / outputs as f64
+            self.of_row(predictions, &labels[row * count..][..count])
         };
-        let mean = scored.row_mean(of_row).await?;
-        Ok(if matches!(self, Self::Squared | Self::SquaredLog) { mean.sqrt() } else { mean })
+        Ok(self.of_mean(scored.row_mean(of_row).await?))
+    }
+
+    #[inline]
+    pub fn of_row(&self, predictions: &[f32], labels: &[f32]) -> f64 {
+        if let [_] = predictions {
+            return self.of_output(0, predictions, labels[0]);
+        }
+        let outputs = match self {
+            Self::ClassLog | Self::ClassError | Self::Brier { of_classes: true } => 1,
+            _ => predictions.len(),
+        };
+        let of_output = |output| self.of_output(output, predictions, labels[output % labels.len()]);
+        (0..outputs).map(of_output).sum::<f64>() / outputs as f64
+    }
+
+    pub fn of_mean(&self, mean: f64) -> f64 {
+        if matches!(self, Self::Squared | Self::SquaredLog) { mean.sqrt() } else { mean }
     }
 
     #[inline]
@@ -56,7 +67,7 @@ impl Loss {
         let prediction = predictions[output];
         let (p, y) = (f64::from(prediction), f64::from(label));
         match self {
-            Self::Squared => square(y - p),
+            Self::Squared | Self::Brier { of_classes: false } => square(y - p),
             Self::SquaredLog => square(log1p(y) - log1p(p)),
             Self::Absolute => (y - p).abs(),
             Self::Relative => ((y - p) / y).abs(),
@@ -92,6 +103,14 @@ impl Loss {
             }
             Self::ClassLog => surprise(predictions[label as usize]),
             Self::ClassError => (argmax(predictions) != label as usize).into(),
+            Self::Brier { of_classes: true } => {
+                let error = |(class, &p): (usize, &f32)| {
+                    square(f64::from(class == label as usize) - f64::from(p))
+                };
+                let sum: f64 = predictions.iter().enumerate().map(error).sum();
+                // Two classes score the same whether they share one margin or have one each.
+                if predictions.len() == 2 { sum / 2.0 } else { sum }
+            }
         }
     }
 }

@@ -42,20 +42,26 @@ type BlockMean<'a> = &'a (dyn Fn(Range<usize>, &[f32]) -> Result<Mean> + Sync);
 impl Scored<'_> {
     /// Pools the means of `blocks`, each made from its rows and their predictions.
     async fn mean(&self, blocks: Vec<Range<usize>>, of_block: BlockMean<'_>) -> Result<f64> {
-        let Self { margins, outputs, spec, link, .. } = *self;
-        let task = |rows: Range<usize>| {
-            let mut predictions =
-                memory::copied(&margins[rows.start * outputs..rows.end * outputs])?;
-            link.apply(&mut predictions, outputs);
-            spec.uncross(&mut predictions, outputs);
-            of_block(rows, &predictions)
-        };
+        let predict = self.predictor();
+        let task = |rows: Range<usize>| of_block(rows.clone(), &predict(rows)?);
         let means = self.job.map(blocks.into_iter(), task).await?;
         let pool = |all: Mean, part: &Mean| Mean {
             sum: all.sum + part.sum,
             weight: all.weight + part.weight,
         };
         Ok(means.iter().fold(Mean::default(), pool).value())
+    }
+
+    /// Gives the predictions of some rows, on any thread.
+    pub fn predictor(&self) -> impl Fn(Range<usize>) -> Result<Vec<f32>> + Sync {
+        let Self { margins, outputs, spec, link, .. } = *self;
+        move |rows| {
+            let mut predictions =
+                memory::copied(&margins[rows.start * outputs..rows.end * outputs])?;
+            link.apply(&mut predictions, outputs);
+            spec.uncross(&mut predictions, outputs);
+            Ok(predictions)
+        }
     }
 
     pub fn row_blocks(&self) -> Vec<Range<usize>> {
