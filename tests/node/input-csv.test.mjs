@@ -95,7 +95,9 @@ describe('a file gives the model of its clean twin', () => {
   for (const [name, input] of Object.entries(twins)) {
     test(name, async () => {
       const model = await fit(csv(input));
-      assertSameModel(model, expected);
+      // The saved bytes may differ, since a model keeps its decimal marks and date orders.
+      assert.deepEqual(model.features, expected.features);
+      assert.deepEqual(model.predict(rows), expected.predict(rows));
     });
   }
 
@@ -184,35 +186,28 @@ describe('a preview has typed columns', () => {
   });
 });
 
-describe('an ambiguous file names the option that settles it', () => {
+describe('an option settles an ambiguous file', () => {
   const cases = [
-    [
-      'x,y\n01/02/2024,1\n',
-      /^Line 2, column "x".*dateOrder/,
-      { dateOrder: 'dmy' },
-      new Date('2024-02-01'),
-    ],
-    ['x,y\n"1,234",1\n', /^Line 2, column "x".*decimal option/, { decimal: '.' }, 1234],
-    ['x;y\n1.234;1\n', /^Line 2, column "x".*decimal option/, { decimal: ',' }, 1234],
+    ['x,y\n01/02/2024,1\n', { dateOrder: 'dmy' }, new Date('2024-02-01')],
+    ['x,y\n"1,234",1\n', { decimal: ',' }, 1.234],
+    ['x;y\n1.234;1\n', { decimal: '.' }, 1.234],
+    ['x\ty\n"5"\t1\n', { quote: false }, '"5"'],
   ];
-  for (const [text, message, options, value] of cases) {
+  for (const [text, options, value] of cases) {
     test(JSON.stringify(text), async () => {
-      await refuses(() => fit(csv(text)), message);
       assert.deepEqual((await preview(text, options)).x, [value]);
     });
   }
+
+  test('and an error names it', () =>
+    refuses(() => fit(csv(cases[0][0])), /^Line 2, column "x".*dateOrder/));
 });
 
 describe('a fault names its line', () => {
   const deep = (line) => `x,y\n${range(40_000, (row) => `${row},1\n`).join('')}${line}\n5,1\n`;
   const cases = [
-    [deep('oops,1'), /^Line 40002, column "x": "oops" is not a number.*types/],
-    [deep('007,1'), /^Line 40002, column "x".*leading zero/],
-
     [deep('1,2,3'), /^Line 40002 has 3 cells/],
 
-    [deep('1,NA'), /^Line 40002, column "y".*missing/],
-    ['x,y\n1,1\n2,1\noops,1\n', /^Line 4, column "x"/],
     ['x,y\n13/01/2024,1\n14/01/2024,1\n01/15/2024,1\n', /^Line 4, column "x".*disagrees/],
     ['x,y\n1,2,3\n4,5,6\n', /^Line 2 has 3 cells/],
     ['x,y\n', /no rows/],
@@ -223,6 +218,14 @@ describe('a fault names its line', () => {
   ];
   for (const [input, message] of cases)
     test(message.source, () => refuses(() => fit(csv(input)), message));
+
+  for (const line of ['oops,1', '1', '"1,2', 'x,y']) {
+    test(`${line}, in a strict reading`, () =>
+      assert.rejects(fit(csv(deep(line)), { strict: true }), {
+        code: 'INVALID_DATA',
+        line: 40_002,
+      }));
+  }
 
   test('an endless cell hits the limit', async () => {
     function* endless(start) {

@@ -146,7 +146,7 @@ fn from_evidence(bytes: &[u8], claimed: Option<&'static Encoding>) -> &'static E
     })
 }
 
-/// The detector knows prose, where `£5` or `m³` is rare, and would take the sign for a Polish letter.
+/// The detector knows prose, and would take the sign in `£5` or `m³` for a Polish letter.
 fn without_signs(bytes: &[u8]) -> Vec<u8> {
     let is_sign = |at: usize| {
         let before = at.checked_sub(1).map_or(b' ', |at| bytes[at]);

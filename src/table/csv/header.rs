@@ -12,9 +12,8 @@ pub fn is_data(rows: &[Row], otherwise: bool) -> bool {
     for (column, cell) in row.filled() {
         let is_date = |row: &Row| row.kind(column) == Some(ColumnType::Date);
         let is_typed = body.is_typed(column);
-        if is_typed && row.has_word(column) && !body.holds(column, cell) {
-            return false;
-        } else if is_typed && is_date(row) && body.count(is_date) == 0 {
+        let is_name = row.has_word(column) && !body.holds(column, cell);
+        if is_typed && (is_name || (is_date(row) && body.count(is_date) == 0)) {
             return false;
         } else if row.has_value(column) && (is_typed || body.0.is_empty()) {
             values.push((column, cell));
@@ -109,10 +108,11 @@ fn has_questions(row: &Row, body: &Body) -> bool {
         let is_long = cell.len() / 2 > longest && cell.contains(' ') && body.repeats(column);
         is_long || (asks(cell) && body.cells(column).count() > 0 && !body.cells(column).any(asks))
     };
-    let count = row.filled().filter(stands_out).count();
+    let (count, filled) = (row.filled().filter(stands_out).count(), row.filled().count());
     let has_value = row.filled().any(|(column, _)| row.has_value(column));
-    !has_value && count > 1 && 2 * count >= row.filled().count()
-        || !has_value && count == 1 && row.cells.len() == 2 && asks(row.cell(1)) && body.repeats(1)
+    // Beside a column of ids, one question is all that there can be.
+    let is_lone_question = row.cells.len() == 2 && asks(row.cell(1)) && body.repeats(1);
+    !has_value && 2 * count >= filled && (count > 1 || is_lone_question)
 }
 
 /// Whether each row starts with a name that the header has no cell for, as R writes them.

@@ -135,7 +135,10 @@ impl CsvReader {
     pub fn warnings(&self) -> Vec<String> {
         let guess = self.decoder.is_guess.then(|| {
             let (encoding, setting) = (self.encoding(), Setting::Encoding);
-            format!("The file is not UTF-8, and was read as {encoding}. If its text looks wrong, set {setting}.")
+            format!(
+                "The file is not UTF-8, and was read as {encoding}. \
+                 If its text looks wrong, set {setting}."
+            )
         });
         let names = self.layout.as_ref().and_then(|layout| layout.warning());
         guess.into_iter().chain(names).chain(self.mends.warnings()).collect()

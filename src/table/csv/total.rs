@@ -2,8 +2,8 @@
 //! needs the numbers, or the gaps beside it, to bear it out.
 
 use super::rows::{Body, Row};
-use crate::table::Cell;
 use crate::table::column::kind_of;
+use crate::table::{Cell, ColumnType};
 
 /// In lower case. No true row is called by one of these alone.
 const SURE_LABELS: &str = "totals|grand total|sum total|total general|total général|total geral|\
@@ -90,7 +90,7 @@ impl Tally {
             let read = |cell: &str| {
                 let (kind, readings) = kind_of(Cell::Text(cell))?;
                 let number = if has_comma { readings.european } else { readings.american };
-                number.filter(|_| kind == crate::table::ColumnType::Number)
+                number.filter(|_| kind == ColumnType::Number)
             };
             let value = read(row.cell(column))?;
             let above: Vec<f64> = body.cells(column).filter_map(read).collect();
