@@ -4,6 +4,8 @@
  * @packageDocumentation
  */
 
+export { autoTrain } from './api/auto-train.js';
+export type { AutoTrainOptions } from './api/auto-train.js';
 export { Checkpoint } from './api/checkpoint.js';
 export type { SavedCheckpoint } from './api/checkpoint.js';
 export type { DataOptions, StorageOptions } from './api/data-options.js';

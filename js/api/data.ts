@@ -4,7 +4,7 @@ import { type Source, openSource } from '../input/index.js';
 import type { Call } from '../client/call.js';
 import type { Engine } from '../client/engine.js';
 import { exposeSource, rawBytesOf } from '../client/feed.js';
-import { type DataInfo, DEFAULT_MEMORY_LIMIT } from '../protocol/messages.js';
+import { type DataInfo, type Preparing, DEFAULT_MEMORY_LIMIT } from '../protocol/messages.js';
 
 const DEFAULT_MAX_BIN = 256;
 /** The part of the memory limit that a raw copy may take, to save reading a source twice. */
@@ -43,6 +43,7 @@ export interface DataUse {
   reference?: Data | Uint8Array;
   /** Whether the rows will only be scored, and so need no bins. */
   forScoring?: boolean;
+  preparing?: Preparing;
 }
 
 /** Reads a source into a data set, which lasts as long as `call` unless it is retained. */
@@ -50,7 +51,7 @@ export async function readData(
   call: Call,
   source: Source,
   options: DataOptions,
-  { reference, forScoring = false }: DataUse = {},
+  { reference, forScoring = false, preparing = 'offsets' }: DataUse = {},
 ): Promise<Data> {
   const { storage = {}, maxBin = DEFAULT_MAX_BIN, positiveClass } = options;
   const { cache, name, memoryLimit, keepRaw = false } = storage;
@@ -60,6 +61,7 @@ export async function readData(
   }
   const continues = reference instanceof Uint8Array && !forScoring;
   const opened = openSource(source, options, continues ? 'continue' : 'learn');
+  opened.options.prepares = preparing === 'everything';
   // Reading a source again costs as much as the first time, so a raw copy that fits is quicker.
   const rawBytes = (await rawBytesOf(call, opened)) ?? Infinity;
   const prefersCopy = rawBytes <= (memoryLimit ?? DEFAULT_MEMORY_LIMIT) * RAW_COPY_SHARE;
@@ -69,7 +71,7 @@ export async function readData(
     source: exposeSource(call, opened),
     reference: reference instanceof Data ? reference.id : reference,
     binned: !forScoring,
-    ...{ maxBin, keepRaw, prefersCopy, memoryLimit, cache, name },
+    ...{ maxBin, keepRaw, prefersCopy, preparing, memoryLimit, cache, name },
     roles: { positiveClass: positiveClass?.toString(), group: opened.options.group },
   });
   return data;

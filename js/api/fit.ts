@@ -1,6 +1,6 @@
 import { type Call, runCall } from '../client/call.js';
 import type { Source } from '../input/index.js';
-import type { FitRequest, Report, Trained } from '../protocol/messages.js';
+import type { AutoSettings, FitRequest, Preparing, Report, Trained } from '../protocol/messages.js';
 import { exposeMetric, exposeObjective } from './custom.js';
 import type { Dataset } from './dataset.js';
 import { type History, type Model, trainedModel } from './model/index.js';
@@ -10,10 +10,12 @@ import { openTrainingData } from './training-data.js';
 
 const DEFAULT_CHECKPOINT_MS = 10_000;
 
-/** The options of `train`, `crossValidate` and `tune`, once they are checked. */
+/** The options of `train`, `autoTrain`, `crossValidate` and `tune`, once they are checked. */
 export interface FitOptions<Event> extends Omit<TrainOptions, 'onRound'> {
   folds?: Split & { count?: number };
   trials?: number;
+  auto?: AutoSettings;
+  preparing?: Preparing;
   /** Hears of each round or trial. `name` is its option's. */
   listener?: { name: string; hear(event: Event, stop: () => void): unknown };
 }
@@ -48,7 +50,7 @@ export function runFit<Event, Result>(
         restarts: checkpoint.onMismatch === 'restart',
       },
       settings: {
-        ...{ rounds, earlyStoppingRounds, timeLimitMs, trials, holdOut },
+        ...{ rounds, earlyStoppingRounds, timeLimitMs, trials, holdOut, auto: options.auto },
         folds: folds && { count: folds.count, split: folds.split },
         elapsedMs: performance.now() - began,
         positiveClass: options.positiveClass?.toString() ?? data.info.roles.positiveClass,

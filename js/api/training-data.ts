@@ -6,7 +6,7 @@ import { isHoldOut } from './snapshot.js';
 import type { TrainOptions } from './train-options.js';
 import type { Call } from '../client/call.js';
 import { type Data, readData } from './data.js';
-import type { HoldOut } from '../protocol/messages.js';
+import type { HoldOut, Preparing } from '../protocol/messages.js';
 
 /** The rows of a run. They last as long as its call. */
 export interface TrainingData {
@@ -22,7 +22,7 @@ export interface TrainingData {
 export async function openTrainingData(
   call: Call,
   source: Source | Dataset,
-  options: TrainOptions,
+  options: TrainOptions & { preparing?: Preparing },
   groupBy = isHoldOut(options.validation) ? options.validation.groupBy : undefined,
 ): Promise<TrainingData> {
   // Data sets are taken hold of before the first await, after which the user may dispose of them.
@@ -71,10 +71,10 @@ async function adopt(call: Call, dataset: Dataset, options: TrainOptions, groupB
 async function readForTraining(
   call: Call,
   source: Source,
-  options: TrainOptions,
+  options: TrainOptions & { preparing?: Preparing },
   groupBy?: string,
 ) {
-  const { group = groupBy, model, storage } = options;
+  const { group = groupBy, model, storage, preparing } = options;
   if (groupBy !== undefined && group !== groupBy) {
     const message = 'groupBy cannot differ from group: the rows of a query always stay together.';
     throw new WasmboostError('INVALID_OPTION', message);
@@ -89,7 +89,7 @@ async function readForTraining(
   const keepRaw = storage?.keepRaw === true || needs.needsRaw || model !== undefined;
   const bins = maxBin ?? (model?.params.max_bin as number | undefined);
   const reading = { ...options, group, maxBin: bins, storage: { ...storage, keepRaw } };
-  return readData(call, source, reading, { reference: model?.save() });
+  return readData(call, source, reading, { reference: model?.save(), preparing });
 }
 
 /** Columns have the same roles as in training. Arrays of values belong to the training rows. */

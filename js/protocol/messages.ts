@@ -51,6 +51,7 @@ export interface Operations {
   openData(request: { id: number; name: string; memoryLimit?: number }): DataInfo;
 
   train(request: FitRequest): Trained;
+  autoTrain(request: FitRequest): Trained;
   crossValidate(request: FitRequest): CrossValidated;
   tune(request: FitRequest): [Trained, Search];
   /** Ends the call's fit as soon as it has a result. */
@@ -109,6 +110,7 @@ export interface BuildRequest {
   keepRaw: boolean;
   /** Whether a raw copy is quicker than reading the source again. */
   prefersCopy: boolean;
+  preparing: Preparing;
   /** False for rows that will only be scored. */
   binned: boolean;
   memoryLimit?: number;
@@ -116,6 +118,9 @@ export interface BuildRequest {
   name?: string;
   roles: Roles;
 }
+
+/** What may stand between a column and the trees. Only `autoTrain` can use `'everything'`. */
+export type Preparing = 'nothing' | 'offsets' | 'everything';
 
 /** Options of a data set that matter only when it is trained on. */
 export interface Roles {
@@ -171,6 +176,7 @@ export interface FitRequest {
     folds?: { count?: number; split?: SplitMethod };
     positiveClass?: string;
     scoresTrainingRows: boolean;
+    auto?: AutoSettings;
   };
   /** A callback from `Scored` to a gradient and a hessian. */
   objective?: number;
@@ -179,6 +185,12 @@ export interface FitRequest {
   /** A callback from a `Report`, a `FoldsRound` or a `TrialEnd` to whether to stop. */
   listener?: number;
   checkpoint?: CheckpointRequest;
+}
+
+export interface AutoSettings {
+  effort?: 'quick' | 'balanced' | 'best';
+  metric?: string;
+  maxModelBytes?: number;
 }
 
 export interface CheckpointRequest {

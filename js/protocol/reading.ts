@@ -22,6 +22,7 @@ export interface WorkerOptions {
   missing?: number;
   markers: { everywhere: string[]; byColumn: [string, string[]][] };
   strict: boolean;
+  prepares?: boolean;
   types: [string, ColumnType][];
 }
 

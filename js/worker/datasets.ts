@@ -37,7 +37,7 @@ export class Datasets {
   }
 
   async build(job: Job, request: BuildRequest): Promise<DataInfo> {
-    const { id, name, reference, roles, maxBin, keepRaw, binned, prefersCopy } = request;
+    const { id, name, reference, roles, maxBin, keepRaw, binned, prefersCopy, preparing } = request;
     const cache = request.cache ?? this.stores.platform.defaultCache;
     const store = this.stores.create(cache, name === undefined ? TEMPORARY : SAVED);
     const held = this.#hold(id, store);
@@ -45,7 +45,7 @@ export class Datasets {
     if (typeof reference === 'number') source.readLikeData(this.get(reference));
     else if (reference) source.readLikeModel(reference);
     const memoryLimit = this.#limit(request.memoryLimit);
-    const paging = { options: { maxBin, keepRaw, binned, memoryLimit }, prefersCopy };
+    const paging = { options: { maxBin, keepRaw, binned, memoryLimit }, prefersCopy, preparing };
     held.handle = await this.wasm.DataHandle.build(job.handle, source, store.handle, paging);
     if (name === undefined) return this.#describe(id, roles);
 

@@ -29,7 +29,12 @@ export const operations: Steps = {
     datasets.open(job, id, name, memoryLimit),
 
   async train(context, job, request) {
-    const trained = await job.own(request.id, new Run(context, job, request)).train();
+    const trained = await job.own(request.id, new Run(context, job, request)).train('train');
+    return new Moved(trained, [trained.model.buffer]);
+  },
+
+  async autoTrain(context, job, request) {
+    const trained = await job.own(request.id, new Run(context, job, request)).train('autoTrain');
     return new Moved(trained, [trained.model.buffer]);
   },
 

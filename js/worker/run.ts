@@ -19,11 +19,11 @@ export class Run {
     this.#checkpoint = request.checkpoint && new CheckpointSlot(context.stores, request.checkpoint);
   }
 
-  async train(): Promise<Trained> {
+  async train(method: 'train' | 'autoTrain'): Promise<Trained> {
     const slot = this.#checkpoint;
     const saved = await slot?.open();
     const { everyMs, restarts = false } = slot?.isOpen ? slot.request : {};
-    const trained = await this.fit<Trained>((handle) => handle.train(everyMs, saved, restarts));
+    const trained = await this.fit<Trained>((handle) => handle[method](everyMs, saved, restarts));
     if (slot?.warning) trained.warnings.push(slot.warning);
     return trained;
   }

@@ -1,5 +1,6 @@
 //! What users ask for: to train, to cross-validate and to tune.
 
+mod auto;
 mod cross_validate;
 mod folds;
 pub mod report;
@@ -12,6 +13,7 @@ mod stopping;
 mod train;
 mod tune;
 
+pub use auto::{AutoOptions, Effort, auto_train};
 pub use cross_validate::{CrossValidation, MetricSummary, cross_validate};
 pub use folds::{Folds, OutOfFold, Spread};
 pub use request::Request;

@@ -22,18 +22,26 @@ pub(super) struct Run {
     pub saved: Option<Checkpoint>,
 }
 
+impl Checkpointing<'_> {
+    /// What `resume` makes of the saved checkpoint. `None` if there is none, or it is to be ignored.
+    pub(super) fn resume<T>(
+        self,
+        resume: impl FnOnce(Checkpoint) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let unusable = [Code::CheckpointMismatch, Code::StorageCorrupt, Code::UnsupportedVersion];
+        match self.saved.map(|bytes| Checkpoint::read(bytes).and_then(resume)) {
+            Some(Err(error)) if self.restarts && unusable.contains(&error.code) => Ok(None),
+            resumed => resumed.transpose(),
+        }
+    }
+}
+
 impl Run {
     pub fn new(request: Request, checkpointing: Option<Checkpointing>) -> Result<Self> {
-        let Some(Checkpointing { saved: Some(bytes), restarts }) = checkpointing else {
-            return Self::from_checkpoint(request, checkpointing.is_some(), None);
-        };
         let resume = |saved| Self::from_checkpoint(request.clone(), true, Some(saved));
-        let unusable = [Code::CheckpointMismatch, Code::StorageCorrupt, Code::UnsupportedVersion];
-        match Checkpoint::read(bytes).and_then(resume) {
-            Err(error) if restarts && unusable.contains(&error.code) => {
-                Self::from_checkpoint(request, true, None)
-            }
-            run => run,
+        match checkpointing.unwrap_or_default().resume(resume)? {
+            Some(run) => Ok(run),
+            None => Self::from_checkpoint(request, checkpointing.is_some(), None),
         }
     }
 

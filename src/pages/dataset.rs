@@ -14,6 +14,7 @@ use super::layout::Layout;
 use super::margin_cache::MarginCache;
 use super::raw;
 use super::source::BinnedPages;
+use super::spool::Spool;
 use super::storage::Storage;
 use super::store::{MemoryStore, PageStore};
 use crate::error::{Error, Result};
@@ -67,6 +68,8 @@ pub struct Dataset {
     pub(super) storage: Rc<Storage>,
     pub(super) raw: Option<Rc<PageCache>>,
     pub(super) binned: Rc<OnceCell<BinnedPages>>,
+    /// Rows from which columns have yet to be derived. With it, there are no pages.
+    pub spool: Option<Rc<Spool>>,
     pub margins: RefCell<MarginCache>,
     /// The ascending positions in the source of the rows that were left out for want of a label.
     pub unlabelled_rows: Vec<u32>,
@@ -159,6 +162,7 @@ impl Dataset {
             storage,
             raw: raw.filter(|_| keeps_raw).map(Rc::new),
             binned: Rc::new(binned),
+            spool: None,
             margins: RefCell::default(),
             unlabelled_rows,
             findings,
@@ -177,22 +181,25 @@ impl Dataset {
             storage: Storage::new(Rc::new(MemoryStore::default()), 0),
             raw: None,
             binned: Rc::default(),
+            spool: None,
             margins: RefCell::default(),
             unlabelled_rows: Vec::new(),
             findings: Vec::new(),
         }
     }
 
-    /// The same pages under other targets, with a prediction cache of its own.
+    /// The same pages under other targets, whose labels are numbers, with a prediction cache of its own.
     pub fn with_targets(&self, targets: Targets) -> Self {
+        let (label_type, exact_labels) = Default::default();
         Self {
-            schema: self.schema.clone(),
+            schema: Schema { label_type, exact_labels, ..self.schema.clone() },
             targets,
             missing_counts: self.missing_counts.clone(),
             warnings: Vec::new(),
             storage: Rc::clone(&self.storage),
             raw: self.raw.clone(),
             binned: Rc::clone(&self.binned),
+            spool: None,
             margins: RefCell::default(),
             unlabelled_rows: Vec::new(),
             findings: Vec::new(),

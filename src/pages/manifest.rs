@@ -102,6 +102,7 @@ impl Dataset {
             storage,
             raw: raw.map(Rc::new),
             binned: Rc::new(binned.map_or_else(OnceCell::new, OnceCell::from)),
+            spool: None,
             margins: RefCell::default(),
             unlabelled_rows: Vec::new(),
             findings: Vec::new(),

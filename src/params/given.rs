@@ -150,7 +150,10 @@ impl Checked {
     }
 
     /// A copy with these values set, by main name.
-    pub fn with_values(&self, values: impl IntoIterator<Item = (&'static str, Value)>) -> Result<Self> {
+    pub fn with_values(
+        &self,
+        values: impl IntoIterator<Item = (&'static str, Value)>,
+    ) -> Result<Self> {
         let mut copy = self.clone();
         for (name, value) in values {
             let rule = table::find(name).expect("the caller names parameters").rule;

@@ -1,5 +1,6 @@
 //! A run that can be resumed, and the proof that it is the same run.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -42,6 +43,11 @@ impl Fingerprint {
         let settings = xxh3_64(&record::encode(&settings));
         Self { data: data_hash(&training.data), validation, settings }
     }
+
+    /// Of a search that starts from this request, and has these options of its own.
+    pub fn searching(self, options: &impl Serialize) -> Self {
+        Self { settings: xxh3_64(&record::encode(&(self.settings, options))), ..self }
+    }
 }
 
 fn data_hash(data: &Dataset) -> u64 {
@@ -53,8 +59,8 @@ pub struct Checkpoint {
     fingerprint: Fingerprint,
     /// What chose the held-out rows, which under `seed: 'random'` the call alone does not tell.
     pub split_seed: u64,
-    /// UBJSON.
-    model: Vec<u8>,
+    /// A model in UBJSON, or for a search what it has found, in postcard.
+    state: Vec<u8>,
     /// The booster's.
     seed: [u32; 2],
     history: Vec<RoundReport>,
@@ -77,11 +83,28 @@ impl Checkpoint {
         record::write(&Self {
             fingerprint,
             split_seed,
-            model: trainer.model().save(Format::Ubjson),
+            state: trainer.model().save(Format::Ubjson),
             seed: bytemuck::cast(trainer.seed()),
             history: trainer.history().to_vec(),
             best_tree_weights: best_tree_weights.to_vec(),
         })
+    }
+
+    /// Of a search over many boosters, with the seed that it was started with.
+    pub fn save_search(found: &impl Serialize, fingerprint: Fingerprint, seed: u64) -> Vec<u8> {
+        record::write(&Self {
+            fingerprint,
+            split_seed: seed,
+            state: record::encode(found),
+            seed: bytemuck::cast(seed),
+            history: Vec::new(),
+            best_tree_weights: Vec::new(),
+        })
+    }
+
+    /// What [`Self::save_search`] was given.
+    pub fn found<T: DeserializeOwned>(&self) -> Result<T> {
+        record::decode(&self.state).ok_or_else(record::damaged::<Self>)
     }
 
     pub fn read(bytes: &[u8]) -> Result<Self> {
@@ -110,7 +133,7 @@ impl Checkpoint {
 
     /// Gives the trainer the saved rounds, and returns DART's weights in the best of them.
     pub fn restore(self, trainer: &mut Trainer) -> Result<Vec<f32>> {
-        trainer.restore(Model::load(&self.model)?, self.history);
+        trainer.restore(Model::load(&self.state)?, self.history);
         Ok(self.best_tree_weights)
     }
 }

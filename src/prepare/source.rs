@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::runtime::Job;
 use crate::table::limits::sample_rows;
 use crate::table::{
-    Batch, ColumnType, Finding, Messages, RowSource, Rows, Schema, SourceReader, TypedRows,
+    Batch, ColumnType, Finding, Messages, RowSource, Rows, Schema, SourceReader, TypedRows, Values,
 };
 
 pub struct PreparedSource<M> {
@@ -45,6 +45,14 @@ impl<M: Messages> PreparedSource<M> {
             None => self.reader.next(job).await,
             first => Ok(first),
         }
+    }
+
+    /// Looks at the first rows, and leaves them to be read.
+    pub async fn has_dense_rows(&mut self, job: &Job) -> Result<bool> {
+        let Some(first) = self.next_typed(job).await? else { return Ok(false) };
+        let is_dense = matches!(first.features.values, Values::Dense(_));
+        self.first_rows.push_front(first);
+        Ok(is_dense)
     }
 
     /// The next rows, and their cells if the reading hands those back.

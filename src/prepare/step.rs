@@ -87,6 +87,12 @@ impl Step {
         }
     }
 
+    /// Whether it holds what it learned from the labels.
+    #[cfg(feature = "train")]
+    pub fn learns(&self) -> bool {
+        matches!(self, Self::Statistics { .. } | Self::Words { .. })
+    }
+
     /// How many columns it gives.
     pub fn width(&self) -> usize {
         match self {

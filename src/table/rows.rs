@@ -5,8 +5,6 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Targets;
-use crate::error::Result;
-use crate::memory;
 
 /// Consecutive encoded rows: at least one, and a few MiB at most.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,27 +48,6 @@ impl Matrix {
     pub fn dense(rows: usize, columns: usize, values: Vec<f32>) -> Self {
         debug_assert_eq!(values.len(), rows * columns);
         Self { rows, columns, values: Values::Dense(values) }
-    }
-
-    /// A copy of these rows alone.
-    pub fn select(&self, rows: &[usize]) -> Result<Self> {
-        let values = match &self.values {
-            Values::Dense(all) => {
-                let mut values = memory::with_capacity(rows.len() * self.columns)?;
-                rows.iter().for_each(|row| values.extend(&all[row * self.columns..][..self.columns]));
-                Values::Dense(values)
-            }
-            Values::Sparse { starts: all_starts, columns: all_columns, values: all } => {
-                let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
-                for entries in rows.iter().map(|&row| all_starts[row] as usize..all_starts[row + 1] as usize) {
-                    memory::extend(&mut columns, &all_columns[entries.clone()])?;
-                    memory::extend(&mut values, &all[entries])?;
-                    starts.push(values.len() as u32);
-                }
-                Values::Sparse { starts, columns, values }
-            }
-        };
-        Ok(Self { rows: rows.len(), columns: self.columns, values })
     }
 
     /// Changes a value. An absent entry of sparse rows stays absent.

@@ -127,7 +127,11 @@ impl Plan {
 
     /// It has the right columns, but for any linear scores, and has learned nothing.
     pub fn blank(&self) -> Preparation {
-        Preparation { input: self.input.clone(), steps: self.steps.clone(), ..Preparation::default() }
+        Preparation {
+            input: self.input.clone(),
+            steps: self.steps.clone(),
+            ..Preparation::default()
+        }
     }
 
     pub(super) fn corpus(&self, column: usize) -> &Corpus {

@@ -43,6 +43,16 @@ struct ColumnDescription<'a> {
 struct Paging {
     options: DatasetOptions,
     prefers_copy: bool,
+    preparing: Preparing,
+}
+
+/// What may stand between a column and the trees.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Preparing {
+    Nothing,
+    Offsets,
+    Everything,
 }
 
 /// Rows that have yet to be read, and the schema to read them by, if there is one.
@@ -101,9 +111,15 @@ impl DataHandle {
     ) -> Promise {
         let (job, store) = (Rc::clone(&job.job), Rc::clone(&store.0));
         promise(async move {
-            let Paging { options, prefers_copy } = options_from(paging)?;
-            let source = PreparedSource::new(source.open()?, options.max_bin, prefers_copy);
-            Ok(Self(Rc::new(Dataset::build(&job, Box::new(source), store, options).await?)))
+            let Paging { options, prefers_copy, preparing } = options_from(paging)?;
+            let source = match preparing {
+                Preparing::Nothing => PreparedSource::by_reference(source.open()?),
+                _ => PreparedSource::new(source.open()?, options.max_bin, prefers_copy),
+            };
+            Ok(Self(Rc::new(match preparing {
+                Preparing::Everything => Dataset::spooled(&job, source, store, options).await?,
+                _ => Dataset::build(&job, Box::new(source), store, options).await?,
+            })))
         })
     }
 

@@ -14,7 +14,9 @@ use super::job::{JobHandle, now};
 use super::params;
 use crate::boost::{RoundReport, Trained, Training, Validation};
 use crate::error::Result;
-use crate::fit::{self, Checkpointing, CrossValidation, Folding, HoldOut, MetricSummary, Request};
+use crate::fit::{
+    self, AutoOptions, Checkpointing, CrossValidation, Folding, HoldOut, MetricSummary, Request,
+};
 use crate::model::{Format, Model};
 use crate::table::Class;
 use crate::wasm::bytes::{copy_out, floats_out};
@@ -33,6 +35,7 @@ struct Settings {
     folds: Option<Folding>,
     positive_class: Option<String>,
     scores_training_rows: bool,
+    auto: Option<AutoOptions>,
 }
 
 #[derive(Serialize)]
@@ -63,6 +66,7 @@ pub struct FitHandle {
     caller: WorkerCaller,
     folding: Folding,
     trials: Option<usize>,
+    auto: AutoOptions,
 }
 
 #[wasm_bindgen]
@@ -96,6 +100,7 @@ impl FitHandle {
             caller: WorkerCaller { job: job.clone(), link, began_ms },
             folding: settings.folds.unwrap_or_default(),
             trials: settings.trials,
+            auto: settings.auto.unwrap_or_default(),
         })
     }
 
@@ -125,6 +130,24 @@ impl FitHandle {
         })
     }
 
+    /// It is saved and resumed as [`Self::train`] is.
+    #[wasm_bindgen(js_name = autoTrain)]
+    pub fn auto_train(
+        self,
+        period_ms: Option<u32>,
+        saved: Option<Vec<u8>>,
+        restarts: bool,
+    ) -> Promise {
+        let Self { request, caller, folding, auto, .. } = self;
+        caller.job.host.checkpoint_every(period_ms.unwrap_or(0));
+        promise(async move {
+            let saving = period_ms.map(|_| Checkpointing { saved: saved.as_deref(), restarts });
+            let trained =
+                fit::auto_train(caller.session(), request, (auto, folding), saving).await?;
+            Ok(to_js(&trained_out(trained)?))
+        })
+    }
+
     #[wasm_bindgen(js_name = crossValidate)]
     pub fn cross_validate(self) -> Promise {
         let Self { request, caller, folding, .. } = self;
@@ -144,7 +167,7 @@ impl FitHandle {
 
     /// Gives the final fit and the search.
     pub fn tune(self) -> Promise {
-        let Self { request, caller, folding, trials } = self;
+        let Self { request, caller, folding, trials, .. } = self;
         promise(async move {
             let (trained, tuning) = fit::tune(caller.session(), request, folding, trials).await?;
             Ok(to_js(&(trained_out(trained)?, tuning)))

@@ -1,0 +1,198 @@
+//! Which members to train: a fixed few that differ in kind, and then neighbours of the best.
+
+use serde::{Deserialize, Serialize};
+
+use super::member::Member;
+use super::search::Search;
+use crate::error::Result;
+use crate::params::{Checked, Value};
+use crate::runtime::random::{Key, Purpose};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Effort {
+    Quick,
+    #[default]
+    Balanced,
+    Best,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Settings {
+    pub is_symmetric: bool,
+    pub starts_linear: bool,
+    pub depth: u32,
+    pub eta: f64,
+    pub subsample: f64,
+    /// The share of the columns that a split may choose from.
+    pub columns: f64,
+    pub lambda: f64,
+    pub min_child_weight: f64,
+    pub most_rounds: usize,
+    pub seed: u32,
+}
+
+/// The first member. It is quick, and shows how much there is to learn.
+const PILOT: Settings = Settings {
+    is_symmetric: false,
+    starts_linear: false,
+    depth: 5,
+    eta: 0.15,
+    subsample: 0.8,
+    columns: 0.4,
+    lambda: 5.0,
+    min_child_weight: 1.0,
+    most_rounds: 0,
+    seed: 0,
+};
+
+/// In the order of their use to a mix that has those before them.
+const KINDS: [Settings; 5] = [
+    PILOT,
+    Settings { starts_linear: true, depth: 4, subsample: 0.7, lambda: 10.0, ..PILOT },
+    Settings { is_symmetric: true, depth: 6, columns: 0.5, lambda: 3.0, ..PILOT },
+    Settings { depth: 9, subsample: 0.6, columns: 0.3, lambda: 10.0, ..PILOT },
+    Settings { depth: 3, columns: 0.5, lambda: 3.0, ..PILOT },
+];
+
+/// What a level of effort allows.
+struct Allowance {
+    folds: usize,
+    /// The work, in rounds of one fold of a member of depth 6.
+    rounds: f64,
+    /// These are trained whatever they cost, and no more than the second number.
+    members: (usize, usize),
+    /// `eta` is set so that a member takes about so many rounds, and is no lower than this.
+    aim: (f64, f64),
+}
+
+impl Effort {
+    fn allowance(self) -> Allowance {
+        match self {
+            Self::Quick => {
+                Allowance { folds: 4, rounds: 800.0, members: (2, 3), aim: (100.0, 0.08) }
+            }
+            Self::Balanced => {
+                Allowance { folds: 5, rounds: 6_000.0, members: (4, 8), aim: (250.0, 0.04) }
+            }
+            Self::Best => {
+                Allowance { folds: 8, rounds: 50_000.0, members: (6, 24), aim: (600.0, 0.02) }
+            }
+        }
+    }
+
+    pub(super) fn folds(self) -> usize {
+        self.allowance().folds
+    }
+}
+
+impl Settings {
+    pub fn patience(&self) -> usize {
+        (2.0 / self.eta).clamp(10.0, 200.0) as usize
+    }
+
+    /// What the user has set stays. Each fold draws its own samples.
+    pub fn params(&self, fixed: &Checked, fold: usize) -> Result<Checked> {
+        let numbers = [
+            ("max_depth", self.depth.into()),
+            ("eta", self.eta),
+            ("subsample", self.subsample),
+            ("colsample_bynode", self.columns),
+            ("lambda", self.lambda),
+            ("min_child_weight", self.min_child_weight),
+        ];
+        let policy = self.is_symmetric.then(|| ("grow_policy", Value::Text("symmetric".into())));
+        let own =
+            numbers.into_iter().map(|(name, number)| (name, Value::Number(number))).chain(policy);
+        let mut params = fixed.with_values(own.filter(|(name, _)| !fixed.has(name)))?;
+        params.set_seed(Key::new(self.seed.into()).at(fold).bits() >> 33);
+        Ok(params)
+    }
+
+    /// The same kind of member, with each number moved a little or, as likely, left alone.
+    fn neighbour(self, key: Key) -> Self {
+        let step = |at: usize| [-1.0, 0.0, 0.0, 1.0][key.at(at).below(4)];
+        Self {
+            depth: (f64::from(self.depth) + 2.0 * step(0))
+                .clamp(1.0, if self.is_symmetric { 8.0 } else { 12.0 }) as u32,
+            subsample: (self.subsample + 0.2 * step(1)).clamp(0.4, 1.0),
+            columns: (self.columns * libm::pow(1.8, step(2))).clamp(0.1, 1.0),
+            lambda: (self.lambda * libm::pow(6.0, step(3))).clamp(0.1, 400.0),
+            min_child_weight: (self.min_child_weight * libm::pow(5.0, step(4))).clamp(0.04, 125.0),
+            ..self
+        }
+    }
+}
+
+pub(super) struct Portfolio {
+    /// `None` goes on until time is up.
+    pub effort: Option<Effort>,
+    pub has_linear_start: bool,
+    /// The training rows times the columns times the outputs, over all folds.
+    pub cells: f64,
+    pub seed: u64,
+}
+
+/// Past so many cells, a larger table gets no more work, and so fewer members.
+const FULL_EFFORT_CELLS: f64 = 2e7;
+
+impl Portfolio {
+    pub fn kinds(&self) -> &'static [Settings] {
+        &KINDS
+    }
+
+    fn allowance(&self) -> Allowance {
+        let mut allowance = self.effort.unwrap_or_default().allowance();
+        if self.effort.is_none() {
+            (allowance.rounds, allowance.members) = (f64::INFINITY, (0, 1_000));
+        } else if self.cells > FULL_EFFORT_CELLS {
+            allowance.rounds *= FULL_EFFORT_CELLS / self.cells;
+            allowance.members.0 = allowance.members.0.div_ceil(2);
+        }
+        allowance
+    }
+
+    pub fn work_of(&self, member: &Member) -> f64 {
+        (member.rounds_run * member.boosters.len()) as f64 * f64::from(member.settings.depth) / 6.0
+    }
+
+    /// A guess at the share of the search that will be done after one more member.
+    pub fn share_after_next(&self, search: &Search) -> f64 {
+        let Allowance { rounds, members: (least, most), .. } = self.allowance();
+        let count = (search.tried + 1) as f64;
+        let by_work = search.work * count / (count - 1.0).max(1.0) / rounds;
+        by_work.max(count / most as f64).min(count / least as f64).min(1.0)
+    }
+
+    pub fn next(&self, search: &Search) -> Option<Settings> {
+        let Allowance { rounds, members: (least, most), aim: (aim, least_eta), .. } =
+            self.allowance();
+        if search.tried >= most || (search.tried >= least && search.work >= rounds) {
+            return None;
+        }
+        let key = Key::new(self.seed).with(Purpose::Members).at(search.tried);
+        let (seed, most_rounds) = (key.bits() as u32, 3 * aim as usize);
+        let Some(pilot) = search.members.first() else {
+            return Some(Settings { seed, most_rounds: most_rounds / 2, ..PILOT });
+        };
+        let mut ranked: Vec<&Member> = search.members.iter().collect();
+        ranked.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+        let (settings, like) = match KINDS.get(search.tried) {
+            Some(&kind) => (kind, pilot),
+            None => {
+                let parent = ranked[[0, 0, 1][key.at(0).below(3)]];
+                (parent.settings.neighbour(key.at(1)), parent)
+            }
+        };
+        let distance =
+            like.rounds as f64 * like.settings.eta * if like.was_cut_short { 1.5 } else { 1.0 };
+        let starts_linear = settings.starts_linear && self.has_linear_start;
+        Some(Settings {
+            eta: (distance / aim).clamp(least_eta, 0.3),
+            starts_linear,
+            most_rounds,
+            seed,
+            ..settings
+        })
+    }
+}
