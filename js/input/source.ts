@@ -95,12 +95,7 @@ function openFile(file: AnyFile, request: Request): OpenedSource {
   if (file.format === 'wasmboost.csv') {
     const { rawBytes, pieces } = file;
     const types = Object.entries({ ...file.types, ...Object.fromEntries(options.types) });
-    return {
-      canReplay,
-      rawBytes,
-      options: { ...options, types },
-      open: pieces,
-    };
+    return { canReplay, rawBytes, options: { ...options, types }, open: pieces };
   }
   const open = () =>
     file.pieces?.(wanted) ??
@@ -121,7 +116,7 @@ function openFiles(items: readonly unknown[], request: Request): OpenedSource {
   const files = items as readonly AnyFile[];
   // The first file settles what the columns are.
   const parts = files.map((file, index) =>
-    openFile(file, index ? { ...request, named: [] } : request),
+    numbered(openFile(file, index ? { ...request, named: [] } : request), index + 1),
   );
   const types = [...new Map(parts.flatMap(({ options }) => options.types))];
   const rawBytes = async (signal?: AbortSignal) => {
@@ -145,6 +140,19 @@ function openFiles(items: readonly unknown[], request: Request): OpenedSource {
     options: { ...request.options, types },
     open: () => chain(openers),
   };
+}
+
+/** Says which file an error is about, as Rust does for its own. */
+function numbered(file: OpenedSource, number: number): OpenedSource {
+  const rethrow = (error: unknown): never => {
+    if (!(error instanceof WasmboostError)) throw error;
+    throw new WasmboostError(error.code, `File ${number}: ${error.message}`, error);
+  };
+  const open = (): AsyncIterator<Piece> => {
+    const pieces = file.open();
+    return { next: () => pieces.next().catch(rethrow), return: pieces.return?.bind(pieces) };
+  };
+  return { ...file, open, rawBytes: (signal) => file.rawBytes(signal).catch(rethrow) };
 }
 
 function startOfFile(): AsyncIterator<Piece> {

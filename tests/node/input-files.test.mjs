@@ -73,6 +73,11 @@ test('an abort closes the file that is being read, and those that wait', async (
   await Promise.all(closings);
 });
 
+test('an error says which file it is about', async () => {
+  await refuses(() => fit([csv(first), parquet(middle.subarray(0, 99))]), /^File 2: The Parquet/);
+  await refuses(() => fit([csv(first), csv('price,y\n1,2\n')]), /^File 2: .*no column "city"/);
+});
+
 test('an array holds files or rows', async () => {
   await refuses(() => fit([csv(first), rows[0]]), /item 1 is an object.*files or rows/);
   await refuses(() => fit([...rows, csv(first)]), /Item 200 is a file.*files or rows/);
