@@ -184,7 +184,7 @@ describe('predict', () => {
       matrix({ values: [1, 2, 3, 4, 5, 6], columnCount: 3, baseMargin });
     assert.deepEqual([...model.predict(table([1, 2, 3, 4]), { rounds: 0 })], [1, 2, 3, 4]);
     assert.throws(() => model.predict(table([1, 2])), refusal('INVALID_DATA', /baseMargin/));
-    assert.throws(() => model.predict(table([1, 2, NaN, 4])), refusal('INVALID_DATA', /row 1/));
+    assert.throws(() => model.predict(table([1, 2, NaN, 4])), refusal('INVALID_DATA', /Row 1/));
   });
 
   test('sends an unknown category the way of a missing one', async () => {
