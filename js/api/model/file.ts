@@ -4,13 +4,13 @@ import { fetchOk } from '../../common/assets.js';
 import { isNode, nodeModule } from '../../common/node.js';
 import type { ModelInput } from './types.js';
 
-/** Loading or saving takes over three times the file, and wasm has 4 GiB at most. */
-const MAX_FILE_BYTES = 2 ** 30;
+/** Loading or saving takes up to six times the file, and wasm has 4 GiB at most. */
+const MAX_FILE_BYTES = 512 * 2 ** 20;
 
 /** The one limit on what is loaded and on what is saved, so that every saved file loads. */
 export function checkFileSize<T extends Uint8Array>(file: T): T {
   if (file.length <= MAX_FILE_BYTES) return file;
-  const message = `The model file has ${file.length} bytes, and may have at most 1 GiB.`;
+  const message = `The model file has ${file.length} bytes, and may have at most 512 MiB.`;
   throw new WasmboostError('LIMIT_EXCEEDED', message);
 }
 
