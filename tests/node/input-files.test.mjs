@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { csv, predict } from 'wasmboost';
+import { csv, json, predict } from 'wasmboost';
 import { parquet } from 'wasmboost/parquet';
 import { runPython, temporaryFolder } from '../support/index.mjs';
 import { assertSameModel, fit, mixedRows, refuses, streamOf } from './input.mjs';
@@ -31,6 +31,7 @@ test('files of any format, dialect and order of columns are read as one table', 
     'one file': [csv(csvText(rows))],
     'two dialects': [csv(first), csv(reordered)],
     'two formats': [csv(first), parquet(middle), csv(last)],
+    'JSON first': [json(JSON.stringify(rows.slice(0, 50))), parquet(middle), csv(last)],
     'an empty month': [csv(first), csv('price,city,member,day,y\n'), csv(reordered)],
   };
   for (const [name, source] of Object.entries(sources)) {
