@@ -2,6 +2,7 @@
 
 use crate::error;
 use crate::error::{Error, Result};
+use crate::setting::Setting;
 
 pub const MIB: usize = 1 << 20;
 
@@ -55,6 +56,7 @@ fn out_of_memory(size: usize, length: usize) -> Error {
     let mebibytes = (length as u64 * size as u64).div_ceil(MIB as u64);
     error!(
         OutOfMemory,
-        "Could not allocate {mebibytes} MiB. Lower storage.memoryLimit, dispose of other data sets or use fewer rows."
+        "Could not allocate {mebibytes} MiB. Lower {}, dispose of other data sets or use fewer rows.",
+        Setting::MemoryLimit
     )
 }

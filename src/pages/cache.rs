@@ -96,11 +96,8 @@ impl PageCache {
     }
 
     pub fn page_rows(&self) -> Vec<Range<usize>> {
-        let mut rows = Vec::new();
-        for bundle in &*self.bundles.borrow() {
-            rows.extend(bundle.extents.iter().map(|extent| extent.rows.clone()));
-        }
-        rows
+        let bundles = self.bundles.borrow();
+        bundles.iter().flat_map(|bundle| &bundle.extents).map(|it| it.rows.clone()).collect()
     }
 
     pub fn is_resident(&self) -> bool {

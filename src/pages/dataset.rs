@@ -21,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::memory::MIB;
 use crate::pages::quantiles::TableSketch;
 use crate::runtime::{Job, Phase, Stage};
+use crate::setting::Setting;
 use crate::table::{Finding, Matrix, RowSource, Schema, Targets, Values};
 use crate::{bail, error};
 
@@ -351,8 +352,9 @@ impl Dataset {
 fn raw_values_needed(purpose: &str) -> Error {
     error!(
         RawValuesNeeded,
-        "{purpose} needs the unbinned values. Build the data set with storage: {{ keepRaw: true }}, \
-         or with reference if it is for validation."
+        "{purpose} needs the unbinned values. Build the data set with {} set or, if it is for \
+         validation, with the training data as its reference.",
+        Setting::KeepRaw
     )
 }
 

@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 
 use super::cursor::Cursor;
 use super::page::{Page, checksum};
-use super::raw::{self, Gatherer};
+use super::raw::{self, PageBuilder};
 use crate::bail;
 use crate::error::Result;
 use crate::runtime::{Job, Stage};
@@ -49,8 +49,8 @@ impl Feed for CachedFeed<'_> {
 /// page; a replay must match them.
 pub(super) struct SourceFeed {
     source: Box<dyn RowSource>,
-    gatherer: Gatherer,
-    gathered: VecDeque<Matrix>,
+    builder: PageBuilder,
+    full_pages: VecDeque<Matrix>,
     exhausted: bool,
     targets: Targets,
     page_hashes: Vec<u64>,
@@ -67,8 +67,8 @@ impl SourceFeed {
     pub fn new(source: Box<dyn RowSource>) -> Self {
         Self {
             source,
-            gatherer: Gatherer::default(),
-            gathered: VecDeque::new(),
+            builder: PageBuilder::default(),
+            full_pages: VecDeque::new(),
             exhausted: false,
             targets: Targets::default(),
             page_hashes: Vec::new(),
@@ -103,7 +103,7 @@ impl SourceFeed {
     async fn pull(&mut self, job: &Job) -> Result<()> {
         let Some(rows) = self.source.next(job).await? else {
             self.exhausted = true;
-            self.gathered.extend(self.gatherer.finish());
+            self.full_pages.extend(self.builder.finish());
             return Ok(());
         };
         match &mut self.replayed {
@@ -115,7 +115,7 @@ impl SourceFeed {
                 *first += rows.features.rows;
             }
         }
-        self.gathered.extend(self.gatherer.push(rows.features)?);
+        self.full_pages.extend(self.builder.push(rows.features)?);
         job.tick().await
     }
 }
@@ -124,10 +124,10 @@ impl SourceFeed {
 impl Feed for SourceFeed {
     async fn next(&mut self, job: &Job) -> Result<Option<Matrix>> {
         let stage = job.enter(Stage::Ingest);
-        while self.gathered.is_empty() && !self.exhausted {
+        while self.full_pages.is_empty() && !self.exhausted {
             self.pull(job).await?;
         }
-        let page = self.gathered.pop_front();
+        let page = self.full_pages.pop_front();
         let hash = match &page {
             Some(page) => Some(hash_of(job, page).await?),
             None => None,

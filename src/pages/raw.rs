@@ -1,4 +1,4 @@
-//! Pages of unbinned values, and the gathering of a source's rows into them.
+//! Pages of unbinned values, and the regrouping of a source's rows into them.
 //!
 //! A payload is little-endian 32-bit words: 0 and the values by row, or 1 and the compressed rows
 //! as starts, columns and values.
@@ -64,11 +64,11 @@ fn words<T: Pod>(bytes: &[u8], range: Range<usize>) -> Result<Vec<T>> {
 
 /// Regroups rows into pages whose ends depend on the rows alone, never on the caller's batches.
 #[derive(Default)]
-pub(super) struct Gatherer {
+pub(super) struct PageBuilder {
     open: Option<Matrix>,
 }
 
-impl Gatherer {
+impl PageBuilder {
     /// Returns the pages that these rows fill.
     pub fn push(&mut self, piece: Matrix) -> Result<Vec<Matrix>> {
         let is_dense = matches!(piece.values, Values::Dense(_));

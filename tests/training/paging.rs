@@ -139,7 +139,7 @@ fn work_that_needs_raw_values_names_keep_raw() {
     let foreign = train(&table(2000, 2, 6).dataset(Route::default()), &[], 1);
     let approx = run(training(&data, &[("tree_method", "approx")], 1), 1).err().unwrap();
     for error in [approx, engine_margins(&foreign, &data, None).unwrap_err()] {
-        assert!(error.code == Code::RawValuesNeeded && error.message.contains("keepRaw"));
+        assert!(error.code == Code::RawValuesNeeded && error.message.contains("KeepRaw"));
     }
 }
 

@@ -11,6 +11,7 @@ use futures_util::future::{LocalBoxFuture, ready};
 
 use crate::error;
 use crate::error::{Error, Result};
+use crate::setting::Setting;
 
 pub use log::{File, PageLog};
 pub use overlay::Overlay;
@@ -31,7 +32,7 @@ pub type Pending<T> = LocalBoxFuture<'static, Result<T>>;
 
 /// The pages of one data set, as opaque bytes.
 pub trait PageStore {
-    /// The `storage.cache` value that selects this store.
+    /// What users call this kind of store.
     fn name(&self) -> &'static str;
 
     /// Stores a copy of `bytes`, replacing any page of that key.
@@ -58,8 +59,9 @@ pub fn gone() -> Error {
 pub fn no_room(page_bytes: usize) -> Error {
     error!(
         QuotaExceeded,
-        "The cache has no room for another page of {page_bytes} bytes. Free some storage, raise \
-         storage.memoryLimit or use fewer rows."
+        "The cache has no room for another page of {page_bytes} bytes. Free some storage, raise {} \
+         or use fewer rows.",
+        Setting::MemoryLimit
     )
 }
 
