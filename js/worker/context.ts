@@ -20,11 +20,10 @@ export class Context {
   ) {
     this.wasm = instance.wasm;
     this.wasm.reportPanics();
-    const node = folders && new NodePlatform(folders);
-    this.stores = new Stores(this.wasm, node ?? browserPlatform);
+    this.stores = new Stores(this.wasm, folders ? new NodePlatform(folders) : browserPlatform);
     this.datasets = new Datasets(this.wasm, this.stores, instance.mostBytes);
     // Tidying up is nobody's call: where it fails, the next start tries again.
-    void Promise.allSettled([this.stores.sweep(), node?.sweepScratch()]);
+    void this.stores.sweep();
   }
 
   memoryBytes(): number {

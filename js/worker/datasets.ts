@@ -2,8 +2,9 @@ import type { DataHandle } from '#wasm/threads';
 import { DEFAULT_MEMORY_LIMIT } from '../protocol/messages.js';
 import type { BuildRequest, DataInfo, DataStats, Roles } from '../protocol/messages.js';
 import { WasmboostError } from '../common/errors.js';
+import { nextTurn } from '../common/turn.js';
 import type { Job } from './job.js';
-import { SAVED, type StoreRef, type Stored, TEMPORARY } from './storage/platform.js';
+import type { StoreRef, Stored } from './storage/platform.js';
 import type { OpenStore, Stores } from './storage/stores.js';
 import type { Wasm } from './wasm.js';
 
@@ -12,7 +13,7 @@ interface Held {
   handle?: DataHandle;
   stores: OpenStore[];
   /** What its name will refer to, until that is committed. */
-  unnamed?: Stored;
+  unnamed?: Stored & { store: StoreRef };
 }
 
 /** The data sets of this engine, by id, and the way to and from their names. */
@@ -39,7 +40,7 @@ export class Datasets {
   async build(job: Job, request: BuildRequest): Promise<DataInfo> {
     const { id, name, reference, roles, maxBin, keepRaw, binned, prefersCopy, preparing } = request;
     const cache = request.cache ?? this.stores.platform.defaultCache;
-    const store = this.stores.create(cache, name === undefined ? TEMPORARY : SAVED);
+    const store = this.stores.create(cache, name);
     const held = this.#hold(id, store);
     const source = job.source(request.source);
     if (typeof reference === 'number') source.readLikeData(this.get(reference));
@@ -63,26 +64,27 @@ export class Datasets {
     held.handle = undefined;
     await store.handle.close();
     job.throwIfCancelled();
-    held.unnamed = { entry, bytes };
-    held.handle = await this.#restore(job, held, this.#read(held, store.ref), bytes, memoryLimit);
+    held.unnamed = { entry, bytes, store: store.ref };
+    const saved = this.#read(held, store.ref, name);
+    held.handle = await this.#restore(job, held, saved, bytes, memoryLimit);
     return this.#describe(id, roles);
   }
 
-  /** Moves the name that a data set was built with to its pages. Until then, they go with it. */
-  async commitName(id: number): Promise<void> {
-    const held = this.#held.get(id);
-    const stored = held?.unnamed;
-    if (!stored) return;
-    held.unnamed = undefined;
-    await this.#rename(stored.entry.name, stored);
+  /**
+   * Moves the name that a data set was built with to its pages, if they all read back whole. Until
+   * then, they go with it.
+   */
+  commitName(id: number): Promise<void> {
+    return this.#commit(id, () => Promise.resolve(true));
   }
 
   /** As `commitName`, but a data set that has the name already, even a damaged one, keeps it. */
-  async commitNameIfFree(id: number): Promise<void> {
-    const name = this.#held.get(id)?.unnamed?.entry.name;
-    if (name === undefined) return;
-    const old = await this.stores.platform.catalog.get('datasets', name).catch(() => 'damaged');
-    if (old === undefined) await this.commitName(id);
+  commitNameIfFree(id: number): Promise<void> {
+    const { catalog } = this.stores.platform;
+    return this.#commit(
+      id,
+      async (name) => !(await catalog.get('datasets', name).catch(() => 'damaged')),
+    );
   }
 
   async open(job: Job, id: number, name: string, memoryLimit?: number): Promise<DataInfo> {
@@ -91,7 +93,7 @@ export class Datasets {
     let stored = await catalog.get('datasets', name);
     while (stored?.entry.store) {
       // The pages are safe once they are claimed. Until then, another tab may replace them.
-      const store = this.#read(held, stored.entry.store);
+      const store = this.#read(held, stored.entry.store, name);
       await store.claim();
       stored = await catalog.get('datasets', name);
       if (stored?.entry.store?.id !== store.ref.id) continue;
@@ -116,12 +118,39 @@ export class Datasets {
     for (const store of held?.stores ?? []) await store.close();
   }
 
+  async #commit(id: number, mayTake: (name: string) => Promise<boolean>): Promise<void> {
+    const held = this.#held.get(id);
+    const stored = held?.unnamed;
+    if (!stored || !(await mayTake(stored.entry.name))) return;
+    const { name } = stored.entry;
+    await this.#verify(stored.store, name, stored.bytes);
+    // Verifying takes a while, in which another tab may have written the name.
+    if (!(await mayTake(name))) return;
+    held.unnamed = undefined;
+    await this.#rename(name, stored);
+  }
+
+  /** Opens the store afresh, as a later reader will: an open file outlives its deletion. */
+  async #verify(ref: StoreRef, name: string, record: Uint8Array): Promise<void> {
+    // A call that has begun to commit is past its last report, and cannot be cancelled.
+    const noProgress = Uint32Array.of(0);
+    const job = new this.wasm.JobHandle({ pause: nextTurn, report() {} }, 1, noProgress);
+    const store = this.stores.open(ref, name);
+    try {
+      await store.handle.verify(job, record);
+    } finally {
+      job.free();
+      await store.close();
+    }
+  }
+
   /** Gives a name to other pages, or to none, and deletes those that had it. */
   async #rename(name: string, stored: Stored | undefined): Promise<boolean> {
     const { catalog } = this.stores.platform;
     const old = await catalog.get('datasets', name).catch(() => 'damaged' as const);
     await (stored ? catalog.put('datasets', stored) : catalog.delete('datasets', name));
-    if (old !== 'damaged' && old?.entry.store) await this.stores.collect(old.entry.store);
+    if (old === 'damaged') await this.stores.collectAll();
+    else if (old?.entry.store) await this.stores.collect(old.entry.store, name);
     return old !== undefined;
   }
 
@@ -131,14 +160,14 @@ export class Datasets {
     return held;
   }
 
-  #read(held: Held, ref: StoreRef): OpenStore {
-    const store = this.stores.open(ref, false);
+  #read(held: Held, ref: StoreRef, name: string): OpenStore {
+    const store = this.stores.open(ref, name);
     held.stores.push(store);
     return store;
   }
 
   #restore(job: Job, held: Held, saved: OpenStore, record: Uint8Array, memoryLimit: number) {
-    const scratch = this.stores.create(saved.ref.cache, TEMPORARY);
+    const scratch = this.stores.create(saved.ref.cache);
     held.stores.push(scratch);
     return this.wasm.DataHandle.open(job.handle, record, saved.handle, scratch.handle, memoryLimit);
   }

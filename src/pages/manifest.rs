@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{CacheIndex, PageCache};
+use super::cursor::Residency;
 use super::dataset::Dataset;
 use super::layout::Layout;
 use super::raw;
@@ -62,6 +63,17 @@ impl Dataset {
             manifest.binned = Some((cuts.collect(), binned.cache.persist(job).await?));
         }
         Ok(manifest)
+    }
+
+    /// Reads and checks every page that is not in memory, and keeps none.
+    pub async fn check_pages(&self, job: &Job) -> Result<()> {
+        for cache in self.raw.iter().chain(self.binned.get().map(|binned| &binned.cache)) {
+            let mut cursor = cache.cursor(Residency::Keep);
+            while !cursor.next_window(job, usize::MAX).await?.is_empty() {
+                job.tick().await?;
+            }
+        }
+        Ok(())
     }
 
     /// The inverse of [`Self::persist`], for parts that the caller has checked to be whole. Pages

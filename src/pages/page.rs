@@ -63,11 +63,9 @@ impl Page {
         let bytes = self.bytes();
         let fault = if bytes.len() < HEADER_BYTES || !bytes.starts_with(MAGIC) {
             "is not a page"
-        } else if u32::from_le_bytes(self.field(4)) > VERSION {
-            bail!(
-                UnsupportedVersion,
-                "The cached rows were stored by a newer wasmboost. Upgrade to read them."
-            );
+        } else if u32::from_le_bytes(self.field(4)) != VERSION {
+            // A newer release's data set is refused by its record, before any page is read.
+            "has a damaged header"
         } else if u64::from_le_bytes(self.field(8)) != checksum(&bytes[CHECKED_FROM..]) {
             "fails its checksum"
         } else if u64::from_le_bytes(self.field(16)) != fingerprint || self.rows() != rows {
@@ -131,9 +129,7 @@ mod tests {
         for at in 0..stored().len() {
             let mut bytes = stored();
             bytes[at] ^= 0x10;
-            let code =
-                if (4..8).contains(&at) { Code::UnsupportedVersion } else { Code::StorageCorrupt };
-            assert_eq!(refusal(bytes, 7, 10..13), Some(code));
+            assert_eq!(refusal(bytes, 7, 10..13), Some(Code::StorageCorrupt));
             assert_eq!(refusal(stored()[..at].to_vec(), 7, 10..13), Some(Code::StorageCorrupt));
         }
     }

@@ -103,6 +103,11 @@ pub async fn open_dataset(
     Ok(data)
 }
 
+/// Succeeds only if everything that the record describes can be read back from `store`.
+pub async fn verify_dataset(job: &Job, bytes: &[u8], store: Rc<dyn PageStore>) -> Result<()> {
+    open_dataset(job, bytes, store, 0).await?.check_pages(job).await
+}
+
 fn targets_of(rows: usize, vectors: Vec<Vec<f32>>) -> Targets {
     fn next<T: Pod>(vectors: &mut impl Iterator<Item = Vec<f32>>) -> Vec<T> {
         bytemuck::cast_vec(vectors.next().unwrap_or_default())

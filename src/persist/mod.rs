@@ -6,4 +6,4 @@ mod record;
 mod schema;
 
 pub use checkpoint::{Checkpoint, Fingerprint};
-pub use dataset::{open_dataset, save_dataset};
+pub use dataset::{open_dataset, save_dataset, verify_dataset};

@@ -17,7 +17,7 @@ use wasmboost::error::{Code, Result};
 use wasmboost::fit::{self, Caller, Checkpointing, HoldOut, Request, Session};
 use wasmboost::pages::store::{MemoryStore, Overlay, PageStore};
 use wasmboost::pages::{Dataset, DatasetOptions};
-use wasmboost::persist::{Checkpoint, open_dataset, save_dataset};
+use wasmboost::persist::{Checkpoint, open_dataset, save_dataset, verify_dataset};
 use wasmboost::runtime::Job;
 
 use contract::{assert_holds, key};
@@ -113,6 +113,19 @@ fn a_saved_data_set_opens_as_it_was_and_notices_damaged_targets() {
     block_on(store.write(key(u32::MAX, 1), &vec![0; 4 * 40_000])).unwrap();
     let error = block_on(open_dataset(&job, &record, store, 0)).err().unwrap();
     assert_eq!(error.code, Code::StorageCorrupt);
+}
+
+#[test]
+fn a_saved_data_set_verifies_only_with_its_raw_pages_its_bins_and_its_targets() {
+    for series in [0, 1, u32::MAX] {
+        let (job, store) = (Job::native(1), new_store());
+        let data = dataset(400, store.clone());
+        let record = block_on(save_dataset(&job, &data, &*store)).unwrap();
+        block_on(verify_dataset(&job, &record, store.clone())).unwrap();
+        block_on(store.remove(series)).unwrap();
+        let error = block_on(verify_dataset(&job, &record, store)).unwrap_err();
+        assert_eq!(error.code, Code::StorageCorrupt);
+    }
 }
 
 #[test]

@@ -56,6 +56,9 @@ export async function serve({ isolated = true, folder = root, mounts = {}, heade
     if (pathname === '/' && folder === root) {
       return response.writeHead(200, { ...common, 'Content-Type': TYPES['.html'] }).end(BLANK_PAGE);
     }
+    if (pathname === '/clear-site-data') {
+      return response.writeHead(200, { ...common, 'Clear-Site-Data': '"storage"' }).end();
+    }
     const file = findFile(places, pathname);
     if (!file) return response.writeHead(404, common).end();
     const type = TYPES[extname(file)] ?? 'application/octet-stream';

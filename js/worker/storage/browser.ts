@@ -1,30 +1,29 @@
 import type { Collection } from '../../protocol/messages.js';
-import { withDeadline } from '../../common/deadline.js';
+import { CheckedCatalog, type Records } from './catalog.js';
+import { sweepConnectionLocks, tryConnectionLock } from './connection-locks.js';
 import { inStorage } from './failure.js';
-import type { Catalog, Entry, Platform, StoreRef, Unlock } from './platform.js';
+import { committed, databaseNames, deleteDatabase, openDatabase } from './indexed-db.js';
+import { isStoreId } from './platform.js';
+import type { Platform, StoreRef, Unlock } from './platform.js';
 
 const CATALOG = 'wasmboost';
+const OBJECT_STORES = ['entries', 'contents'];
 const STORE_PREFIX = 'wasmboost-pages-';
-const OPEN_SECONDS = 20;
-const DELETE_SECONDS = 5;
-
-const blocked = () => new Error('IndexedDB does not answer; another tab may be blocking it');
 
 /** Entries and their bytes are kept apart, so that listing reads little. */
-const catalog: Catalog = {
+const records: Records = {
   async get(collection, name) {
-    const [entry, bytes] = await transact('readonly', (entries, contents) => [
-      entries.get([collection, name]),
-      contents.get([collection, name]),
-    ]);
-    if (entry === undefined) return undefined;
-    return { entry: entry as Entry, bytes: bytes instanceof Uint8Array ? bytes : new Uint8Array() };
+    const [entry, bytes] = await transact('readonly', (...stores) =>
+      stores.map((it) => it.get([collection, name])),
+    );
+    const isAbsent = entry === undefined && bytes === undefined;
+    return isAbsent ? undefined : { entry, bytes, place: 'IndexedDB' };
   },
-  async list(collection) {
+  async entries(collection) {
     const [all] = await transact('readonly', (entries) => [
       entries.getAll(wholeCollection(collection)),
     ]);
-    return all as Entry[];
+    return all as unknown[];
   },
   async put(collection, { entry, bytes }) {
     await transact('readwrite', (entries, contents) => [
@@ -39,36 +38,31 @@ const catalog: Catalog = {
 
 export const browserPlatform: Platform = {
   defaultCache: 'indexeddb',
-  catalog,
-  tryLock,
+  catalog: new CheckedCatalog(records),
+  tryLock: (name, mode) => ('locks' in navigator ? tryWebLock : tryConnectionLock)(name, mode),
   place: ({ id }) => STORE_PREFIX + id,
 
   async stores() {
-    // Without locks, which need a secure context, a live tab's store looks like a dead one's.
-    if (!('locks' in navigator)) return [];
-    const databases = async () => (await indexedDB.databases()).map(({ name }) => name ?? '');
-    const found = async (cache: StoreRef['cache'], list: () => Promise<string[]>) =>
-      (await list().catch(() => []))
+    const among = (names: string[], cache: StoreRef['cache']) =>
+      names
         .filter((name) => name.startsWith(STORE_PREFIX))
-        .map((name) => ({ cache, id: name.slice(STORE_PREFIX.length) }));
-    return [...(await found('indexeddb', databases)), ...(await found('opfs', folderNames))];
+        .map((name) => ({ cache, id: name.slice(STORE_PREFIX.length) }))
+        .filter(({ id }) => isStoreId(id));
+    const folders = await folderNames().catch(() => []);
+    return [...among(await databaseNames(), 'indexeddb'), ...among(folders, 'opfs')];
   },
 
   async deleteStore({ cache, id }) {
-    if (cache === 'opfs') {
-      const root = await navigator.storage.getDirectory();
-      return root.removeEntry(STORE_PREFIX + id, { recursive: true });
-    }
-    const request = indexedDB.deleteDatabase(STORE_PREFIX + id);
-    const ended = new Promise((resolve) => (request.onsuccess = request.onerror = resolve));
-    // A request that is blocked for longer stays queued, and is carried out when it can be.
-    await withDeadline(ended, DELETE_SECONDS, blocked);
+    if (cache !== 'opfs') return deleteDatabase(STORE_PREFIX + id);
+    const root = await navigator.storage.getDirectory();
+    return root.removeEntry(STORE_PREFIX + id, { recursive: true });
   },
+
+  sweep: sweepConnectionLocks,
 };
 
-function tryLock(name: string, mode: LockMode): Promise<Unlock | undefined> {
+function tryWebLock(name: string, mode: LockMode): Promise<Unlock | undefined> {
   const unguarded: Unlock = () => Promise.resolve();
-  if (!('locks' in navigator)) return Promise.resolve(unguarded);
   return new Promise((resolve) => {
     const hold = (lock: Lock | null) =>
       new Promise<void>((release) => {
@@ -102,33 +96,17 @@ function transact(
   makeRequests: (entries: IDBObjectStore, contents: IDBObjectStore) => IDBRequest[],
 ): Promise<unknown[]> {
   return inStorage(async () => {
-    const database = await withDeadline(connect(), OPEN_SECONDS, blocked);
+    const database = await openDatabase(CATALOG, OBJECT_STORES);
     try {
-      const transaction = database.transaction(['entries', 'contents'], mode);
+      const transaction = database.transaction(OBJECT_STORES, mode);
       const requests = makeRequests(
         transaction.objectStore('entries'),
         transaction.objectStore('contents'),
       );
-      await new Promise((resolve, reject) => {
-        transaction.oncomplete = resolve;
-        transaction.onabort = () => reject(transaction.error ?? new Error('it was aborted'));
-      });
+      await committed(transaction);
       return requests.map((request): unknown => request.result);
     } finally {
       database.close();
     }
-  });
-}
-
-function connect(): Promise<IDBDatabase> {
-  return new Promise((resolve, reject) => {
-    if (!globalThis.indexedDB) throw new Error('IndexedDB is not available here');
-    const request = indexedDB.open(CATALOG, 1);
-    request.onupgradeneeded = () => {
-      request.result.createObjectStore('entries');
-      request.result.createObjectStore('contents');
-    };
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error ?? new Error('IndexedDB did not open'));
   });
 }

@@ -1,5 +1,8 @@
 import { WasmboostError, messageOf } from '../../common/errors.js';
 
+/** IndexedDB has lost an object store, the file of a large value, or the whole database. */
+const LOST: unknown[] = ['NotFoundError', 'NotReadableError', 'InvalidStateError'];
+
 /** Runs `work`, and gives whatever the platform throws a code. */
 export async function inStorage<T>(work: () => T | Promise<T>): Promise<T> {
   try {
@@ -11,8 +14,9 @@ export async function inStorage<T>(work: () => T | Promise<T>): Promise<T> {
       const advice = 'Delete data sets or checkpoints that you no longer need.';
       throw new WasmboostError('QUOTA_EXCEEDED', `The storage is full. ${advice}`);
     }
+    const isDamaged = LOST.includes(name);
     throw new WasmboostError(
-      'STORAGE_FAILED',
+      isDamaged ? 'STORAGE_CORRUPT' : 'STORAGE_FAILED',
       `The storage for named data sets and checkpoints failed: ${messageOf(cause)}`,
     );
   }

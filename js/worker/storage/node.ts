@@ -1,18 +1,19 @@
-import type { Folders, Collection } from '../../protocol/messages.js';
-import { WasmboostError } from '../../common/errors.js';
-import { isRecord } from '../../common/options.js';
-import { nodeModule } from '../../common/node.js';
+import type { Folders } from '../../protocol/messages.js';
+import { CheckedCatalog } from './catalog.js';
 import { inStorage } from './failure.js';
-import { TEMPORARY } from './platform.js';
-import type { Catalog, Entry, Platform, StoreRef, Stored, Unlock } from './platform.js';
-
-const fs = () => nodeModule('node:fs');
-const path = () => nodeModule('node:path');
-const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
+import { DRAFT, PRIVATE_FOLDER, ageOf, digest, fs, namesIn, path } from './node-files.js';
+import { readIfPresent, writeWhole } from './node-files.js';
+import { FileRecords } from './node-records.js';
+import { TEMPORARY, isStoreId } from './platform.js';
+import type { Catalog, Platform, StoreRef, Unlock } from './platform.js';
 
 /** A process id says nothing on another host, and is reused, so a lock lasts only while renewed. */
 const LEASE_MS = 30_000;
 const RENEWAL_MS = 2000;
+/** For files in use. Keeping them costs only disk, and a suspended process must find them again. */
+const FILE_LEASE_MS = 7 * 24 * 3_600_000;
+
+const LOCK_NAME = /^[0-9a-f]{32}\.(shared|exclusive)\./;
 
 /** A scratch folder's name: its host, its process and a random part. */
 const SCRATCH_NAME = /^wasmboost-([0-9a-f]{8})-(\d+)-[0-9a-f]{16}$/;
@@ -23,7 +24,7 @@ export class NodePlatform implements Platform {
   #locksTaken = 0;
 
   constructor(private readonly folders: Folders) {
-    this.catalog = new FileCatalog(folders);
+    this.catalog = new CheckedCatalog(new FileRecords(folders));
   }
 
   /**
@@ -61,24 +62,40 @@ export class NodePlatform implements Platform {
   }
 
   stores(): Promise<StoreRef[]> {
-    const ids = namesIn(path().join(this.folders.saved, 'pages'));
-    return Promise.resolve(ids.map((id) => ({ cache: 'file', id })));
+    const ids = () => namesIn(path().join(this.folders.saved, 'pages')).filter(isStoreId);
+    return inStorage(() => ids().map((id) => ({ cache: 'file', id })));
   }
 
   deleteStore(store: StoreRef): Promise<void> {
     return fs().promises.rm(this.place(store), { recursive: true, force: true });
   }
 
-  /** Removes the scratch folders of processes that were killed. */
-  async sweepScratch(): Promise<void> {
-    const parent = path().dirname(this.folders.scratch);
-    for (const name of await fs().promises.readdir(parent)) {
-      if (!this.#hasDied(name)) continue;
-      // Another user's folder is theirs to remove.
-      await fs()
-        .promises.rm(path().join(parent, name), { recursive: true })
-        .catch(() => {});
-    }
+  async sweep(): Promise<void> {
+    const { saved, scratch } = this.folders;
+    const sweepFolder = async (folder: string, isLeft: (name: string, file: string) => boolean) => {
+      const removals = namesIn(folder).map(async (name) => {
+        const file = path().join(folder, name);
+        if (isLeft(name, file)) await fs().promises.rm(file, { recursive: true, force: true });
+      });
+      // Another user's files are theirs to remove.
+      await Promise.allSettled(removals);
+    };
+    await Promise.allSettled([
+      sweepFolder(path().dirname(scratch), (name) => this.#hasDied(name)),
+      ...['datasets', 'checkpoints', 'locks'].map((folder) =>
+        sweepFolder(path().join(saved, folder), (name, file) => this.#isLeftDraft(name, file)),
+      ),
+      sweepFolder(
+        path().join(saved, 'locks'),
+        (name, file) => LOCK_NAME.test(name) && !this.#isHeld(file),
+      ),
+    ]);
+  }
+
+  #isLeftDraft(name: string, file: string): boolean {
+    const writer = name.slice(DRAFT.length);
+    if (!name.startsWith(DRAFT) || !SCRATCH_NAME.test(writer)) return false;
+    return this.#hasDied(writer) || ageOf(file) > FILE_LEASE_MS;
   }
 
   /** Removes the lock of a holder that has died, or whose engine or lease has ended. */
@@ -87,9 +104,9 @@ export class NodePlatform implements Platform {
     if (scratch === undefined) return false;
     if (scratch === this.folders.scratch) return true;
     const name = path().basename(scratch);
-    const renewedAt = unlessAbsent(() => fs().statSync(lockFile).mtimeMs) ?? 0;
+    const isShared = LOCK_NAME.exec(path().basename(lockFile))?.[1] === 'shared';
     const hasEnded =
-      Math.abs(Date.now() - renewedAt) > LEASE_MS ||
+      ageOf(lockFile) > (isShared ? FILE_LEASE_MS : LEASE_MS) ||
       this.#hasDied(name) ||
       (this.#pidOf(name) && !fs().existsSync(scratch));
     if (hasEnded) fs().rmSync(lockFile, { force: true });
@@ -124,92 +141,4 @@ function lease(file: string, scratch: string): Unlock {
     clearInterval(renewal);
     return fs().promises.rm(file, { force: true });
   };
-}
-
-/** A file for each name: its entry as a line of JSON, and then its bytes. */
-class FileCatalog implements Catalog {
-  constructor(private readonly folders: Folders) {}
-
-  get(collection: Collection, name: string): Promise<Stored | undefined> {
-    return inStorage(() => {
-      const file = this.#file(collection, name);
-      const content = readIfPresent(file);
-      const stored = content && parseStored(content);
-      if (!content || stored?.entry.name === name) return stored;
-      const message = `What is kept as ${JSON.stringify(name)}, in ${file}, is damaged. Delete it.`;
-      throw new WasmboostError('STORAGE_CORRUPT', message);
-    });
-  }
-
-  list(collection: Collection): Promise<Entry[]> {
-    const folder = path().join(this.folders.saved, collection);
-    return inStorage(() =>
-      namesIn(folder)
-        .filter((file) => /^[0-9a-f]{32}$/.test(file))
-        .flatMap((file) => readIfPresent(path().join(folder, file)) ?? [])
-        .flatMap((content) => parseStored(content)?.entry ?? []),
-    );
-  }
-
-  put(collection: Collection, { entry, bytes }: Stored): Promise<void> {
-    const parts = [`${JSON.stringify(entry)}\n`, bytes];
-    return inStorage(() =>
-      writeWhole(this.#file(collection, entry.name), parts, this.folders.scratch),
-    );
-  }
-
-  delete(collection: Collection, name: string): Promise<void> {
-    return inStorage(() => fs().rmSync(this.#file(collection, name), { force: true }));
-  }
-
-  #file(collection: Collection, name: string): string {
-    return path().join(this.folders.saved, collection, digest(name));
-  }
-}
-
-/** `undefined` if it is damaged. */
-function parseStored(content: Buffer): Stored | undefined {
-  const lineEnd = content.indexOf('\n');
-  try {
-    const entry = JSON.parse(content.toString('utf8', 0, lineEnd)) as Entry;
-    const { name, savedAt, details } = entry;
-    const isWhole = typeof name === 'string' && typeof savedAt === 'number' && isRecord(details);
-    return isWhole ? { entry, bytes: content.subarray(lineEnd + 1) } : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** Others see the file whole or not at all. */
-function writeWhole(file: string, parts: (string | Uint8Array)[], scratch: string): void {
-  const draft = path().join(path().dirname(file), `draft-${path().basename(scratch)}`);
-  fs().mkdirSync(path().dirname(file), PRIVATE_FOLDER);
-  try {
-    fs().writeFileSync(draft, Buffer.concat(parts.map((part) => Buffer.from(part))));
-    fs().renameSync(draft, file);
-  } finally {
-    fs().rmSync(draft, { force: true });
-  }
-}
-
-/** Any name makes a safe file name, also where case is ignored. */
-function digest(name: string): string {
-  return nodeModule('node:crypto').hash('sha256', JSON.stringify(name)).slice(0, 32);
-}
-
-function readIfPresent(file: string): Buffer | undefined {
-  return unlessAbsent(() => fs().readFileSync(file));
-}
-
-function namesIn(folder: string): string[] {
-  return unlessAbsent(() => fs().readdirSync(folder)) ?? [];
-}
-
-function unlessAbsent<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw error;
-  }
 }

@@ -9,6 +9,11 @@ export interface StoreRef {
 export const SAVED = 'saved-';
 export const TEMPORARY = 'temporary-';
 
+/** Only what has such a name is ever deleted: the user's own files may lie beside it. */
+export function isStoreId(id: unknown): boolean {
+  return typeof id === 'string' && /^(saved|temporary)-[0-9a-f]{32}$/.test(id);
+}
+
 /** What is listed about something with a name. */
 export interface Entry {
   name: string;
@@ -31,6 +36,8 @@ export interface Catalog {
   get(collection: Collection, name: string): Promise<Stored | undefined>;
   /** Leaves out what is damaged. */
   list(collection: Collection): Promise<Entry[]>;
+  /** Those of `stores` that certainly belong to no data set. */
+  unnamed(stores: StoreRef[]): Promise<StoreRef[]>;
   put(collection: Collection, stored: Stored): Promise<void>;
   delete(collection: Collection, name: string): Promise<void>;
 }
@@ -47,7 +54,9 @@ export interface Platform {
   describeLock?(name: string): string;
   /** The database or folder that Rust opens for a store. */
   place(store: StoreRef): string;
-  /** The stores whose locks tell whether they are in use. */
+  /** The stores that other engines may have left. */
   stores(): Promise<StoreRef[]>;
   deleteStore(store: StoreRef): Promise<void>;
+  /** Deletes what dead engines have left besides stores. It never fails. */
+  sweep(): Promise<void>;
 }

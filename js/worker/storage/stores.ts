@@ -2,7 +2,7 @@ import type { StoreHandle } from '#wasm/threads';
 import type { Cache } from '../../protocol/messages.js';
 import { WasmboostError } from '../../common/errors.js';
 import type { Wasm } from '../wasm.js';
-import { SAVED } from './platform.js';
+import { SAVED, TEMPORARY } from './platform.js';
 import type { Platform, StoreRef, Unlock } from './platform.js';
 
 /** A page store in use. While any tab has one open, its pages stay. */
@@ -28,12 +28,18 @@ export class Stores {
     readonly platform: Platform,
   ) {}
 
-  /** A new, empty store. It touches no storage before its first page. */
-  create(cache: Cache, prefix: string): OpenStore {
-    return this.open({ cache, id: prefix + this.wasm.randomId() }, true);
+  /** A new, empty store, which may later get `name`. It touches no storage before its first page. */
+  create(cache: Cache, name?: string): OpenStore {
+    const id = (name === undefined ? TEMPORARY : SAVED) + this.wasm.randomId();
+    return this.#open({ cache, id }, name, true);
   }
 
-  open(ref: StoreRef, writable: boolean): OpenStore {
+  /** For reading, a store that was created for `name`. */
+  open(ref: StoreRef, name: string): OpenStore {
+    return this.#open(ref, name, false);
+  }
+
+  #open(ref: StoreRef, name: string | undefined, writable: boolean): OpenStore {
     let locked: Promise<Unlock> | undefined;
     const claim = async () => {
       if (ref.cache !== 'memory') await (locked ??= this.lock(ref.id, 'shared', 'The cache'));
@@ -46,14 +52,15 @@ export class Stores {
       const unlock = await locked?.catch(() => undefined);
       if (!unlock) return;
       await unlock().catch(() => {});
-      await this.collect(ref);
+      await this.collect(ref, name);
     };
     return { ref, handle, claim, close };
   }
 
   /** `what` begins the message if the lock stays taken. */
   async lock(name: string, mode: 'shared' | 'exclusive', what: string): Promise<Unlock> {
-    for (let attempt = 0; attempt < LINGER_MS / LOCK_RETRY_MS; attempt++) {
+    const start = performance.now();
+    for (let attempt = 0; attempt < 3 || performance.now() - start < LINGER_MS; attempt++) {
       const unlock = await this.platform.tryLock(name, mode);
       if (unlock) return unlock;
       // At random, so that two contenders do not meet again.
@@ -63,28 +70,36 @@ export class Stores {
     throw new WasmboostError('BUSY', `${what} is in use by another call, tab or process.${holder}`);
   }
 
-  /** Deletes a store that nobody has open and no name refers to. A failure leaves it to a sweep. */
-  async collect(store: StoreRef): Promise<void> {
+  /**
+   * Deletes a store that nobody has open and no name refers to. A failure leaves it to a sweep.
+   * Given the one `name` that could refer to it, damage to other data sets does not hold it up.
+   */
+  async collect(store: StoreRef, name?: string): Promise<void> {
+    const { catalog } = this.platform;
+    const isUnnamed = async () =>
+      name === undefined
+        ? (await catalog.unnamed([store])).length > 0
+        : (await catalog.get('datasets', name))?.entry.store?.id !== store.id;
     const unlock = await this.platform.tryLock(store.id, 'exclusive').catch(() => undefined);
     if (!unlock) return;
-    const deleteUnlessNamed = async () => {
-      const entries = store.id.startsWith(SAVED)
-        ? await this.platform.catalog.list('datasets')
-        : [];
-      if (entries.every((entry) => entry.store?.id !== store.id)) {
-        await this.platform.deleteStore(store);
-      }
-    };
-    await deleteUnlessNamed()
+    await isUnnamed()
+      .then((unnamed) => (unnamed ? this.platform.deleteStore(store) : undefined))
       .finally(unlock)
       .catch(() => {});
   }
 
+  /** Collects every store that has no name, and returns those that it tried. */
+  async collectAll(): Promise<StoreRef[]> {
+    const found = await this.platform.stores().catch(() => []);
+    const unnamed = await this.platform.catalog.unnamed(found);
+    for (const store of unnamed) await this.collect(store);
+    return unnamed;
+  }
+
   /** Deletes what dead tabs and processes have left, and then what those that were dying have. */
   async sweep(): Promise<void> {
-    const found = await this.platform.stores();
-    for (const store of found) await this.collect(store);
+    const [tried] = await Promise.all([this.collectAll(), this.platform.sweep()]);
     await sleep(LINGER_MS);
-    for (const store of found) await this.collect(store);
+    for (const store of tried) await this.collect(store);
   }
 }

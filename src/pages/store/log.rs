@@ -30,12 +30,20 @@ impl PageLog {
         let mut header = [[0; 4]; 2];
         while log.fill(header.as_flattened_mut(), log.end)? {
             let [index, length] = header.map(u32::from_le_bytes);
+            // A file that was cut while being written has a hole of zeros, which would be read as
+            // millions of empty pages.
+            if log.repeats_empty_page(index, length as usize) {
+                break;
+            }
             log.record(index, length as usize);
         }
         Ok(log)
     }
 
     pub fn write(&mut self, key: PageKey, bytes: &[u8]) -> Result<()> {
+        if self.repeats_empty_page(key.index, bytes.len()) {
+            return Ok(());
+        }
         let header = [key.index, bytes.len() as u32].map(u32::to_le_bytes);
         self.write_all(header.as_flattened(), self.end)?;
         self.write_all(bytes, self.end + HEADER as u64)?;
@@ -50,6 +58,11 @@ impl PageLog {
             }
             _ => Err(gone()),
         }
+    }
+
+    /// No such record is ever written.
+    fn repeats_empty_page(&self, index: u32, length: usize) -> bool {
+        length == 0 && matches!(self.places.get(&index), Some((_, 0)))
     }
 
     fn record(&mut self, index: u32, length: usize) {
@@ -125,7 +138,7 @@ mod tests {
     fn a_reopened_log_finds_the_latest_version_of_each_page() {
         let file = SmallFile::default();
         let mut log = open(&file);
-        for (index, bytes) in [(4, &b"first"[..]), (1, b""), (4, b"second!")] {
+        for (index, bytes) in [(4, &b"first"[..]), (1, b""), (1, b""), (4, b"second!")] {
             log.write(key(index), bytes).unwrap();
         }
         let log = open(&file);
@@ -139,6 +152,13 @@ mod tests {
         open(&file).write(key(0), b"a whole page").unwrap();
         file.0.borrow_mut().pop();
         assert_eq!(open(&file).read(key(0), vec![0; 12]).unwrap_err().code, Code::StorageCorrupt);
+    }
+
+    #[test]
+    fn a_hole_of_zeros_is_not_read_to_its_end() {
+        let log = open(&SmallFile(Rc::new(RefCell::new(vec![0; 80]))));
+        assert_eq!(log.end, HEADER as u64);
+        assert_eq!(log.read(key(0), vec![0; 12]).unwrap_err().code, Code::StorageCorrupt);
     }
 
     #[test]

@@ -6,7 +6,9 @@ use js_sys::futures::JsFuture;
 use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 
+use super::job::JobHandle;
 use crate::error::Result;
+use crate::persist::verify_dataset;
 use crate::wasm::executor::promise;
 use crate::wasm::from_js;
 use crate::wasm::stores::{Cache, LazyStore};
@@ -26,6 +28,15 @@ impl StoreHandle {
         Ok(Self(Rc::new(Cache::named(cache)?.store(place, writable))))
     }
 
+    /// Rejects unless the store holds the whole data set that `record` describes.
+    pub fn verify(&self, job: &JobHandle, record: Vec<u8>) -> Promise {
+        let (job, store) = (Rc::clone(&job.job), Rc::clone(&self.0));
+        promise(async move {
+            verify_dataset(&job, &record, store).await?;
+            Ok(JsValue::UNDEFINED)
+        })
+    }
+
     pub fn close(&self) -> Promise {
         let store = Rc::clone(&self.0);
         promise(async move {
@@ -41,6 +52,6 @@ pub fn random_id() -> String {
     format!("{:016x}{:016x}", random(), random())
 }
 
-pub(super) fn random() -> u64 {
+fn random() -> u64 {
     getrandom::u64().expect("every worker has crypto.getRandomValues")
 }

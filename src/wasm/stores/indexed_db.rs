@@ -1,8 +1,5 @@
 //! Pages in IndexedDB. Each data set has a database of its own, which one request deletes.
 
-use std::cell::Cell;
-use std::rc::Rc;
-
 use futures_util::future::{LocalBoxFuture, ready};
 use js_sys::futures::JsFuture;
 use js_sys::{Array, Promise, Uint8Array};
@@ -12,46 +9,46 @@ use web_sys::{
 };
 
 use super::blob::{Attempt, blob_of, read_into};
+use super::clearing::{unless_cleared, within};
 use super::failure::{absent, failed, property, write_failed};
-use crate::error;
-use crate::error::{Error, Result};
+use crate::bail;
+use crate::error::Result;
 use crate::pages::store::{PageKey, PageStore, Pending, gone};
 use crate::wasm::bytes::copy_out;
-use crate::wasm::executor::started;
+use crate::wasm::executor::{spawn, started};
 
 const NAME: &str = "indexeddb";
-const PAGES: &str = "pages";
+pub(super) const PAGES: &str = "pages";
 
 /// A Blob becomes a file, which reads about twice as fast as a large buffer but costs more to open.
 const SMALLEST_BLOB: usize = 64 << 10;
+
+/// How long each attempt to open a database may take.
+const OPEN_MS: [u32; 4] = [2000, 4000, 8000, 16_000];
 
 type Underway<T> = LocalBoxFuture<'static, Attempt<T>>;
 
 pub struct IndexedDbStore {
     database: IdbDatabase,
     takes_blobs: bool,
-    deleted: Rc<Cell<bool>>,
     _on_deleted: Closure<dyn Fn()>,
 }
 
 impl IndexedDbStore {
     pub async fn open(name: &str, writable: bool) -> Result<Self> {
         let factory = property(&js_sys::global(), "indexedDB").ok_or_else(|| absent(NAME))?;
-        let database =
-            connect(&factory.unchecked_into(), name).await.map_err(|e| failed(NAME, &e))?;
+        let database = connect_patiently(&factory.unchecked_into(), name).await?;
 
         // An open connection would block whoever is deleting the database, without limit.
-        let deleted = Rc::new(Cell::new(false));
-        let (connection, flag) = (database.clone(), Rc::clone(&deleted));
-        let on_deleted = Closure::<dyn Fn()>::new(move || {
-            flag.set(true);
-            connection.close();
-        });
+        let connection = database.clone();
+        let on_deleted = Closure::<dyn Fn()>::new(move || connection.close());
         database.set_onversionchange(Some(on_deleted.as_ref().unchecked_ref()));
-        database.set_onclose(Some(on_deleted.as_ref().unchecked_ref()));
 
-        let mut store = Self { database, takes_blobs: false, deleted, _on_deleted: on_deleted };
-        store.takes_blobs = writable && store.probe_blobs().await.unwrap_or(false);
+        let mut store = Self { database, takes_blobs: false, _on_deleted: on_deleted };
+        if writable {
+            let probe = unless_cleared(store.database.clone(), store.probe_blobs()).await;
+            store.takes_blobs = matches!(probe, Ok(Ok(true)));
+        }
         Ok(store)
     }
 
@@ -86,21 +83,6 @@ impl IndexedDbStore {
             if ended.await? == "complete" { Ok(()) } else { Err(transaction.error().into()) }
         })
     }
-
-    /// Turns a failure into our error, naming deletion if that is its cause.
-    fn explain<F: FnOnce(&JsValue) -> Error>(
-        &self,
-        otherwise: F,
-    ) -> impl FnOnce(JsValue) -> Error + use<F> {
-        let deleted = Rc::clone(&self.deleted);
-        move |thrown| match deleted.get() {
-            true => error!(
-                StorageCorrupt,
-                "The data set's IndexedDB database was deleted while in use. Build the data set again."
-            ),
-            false => otherwise(&thrown),
-        }
-    }
 }
 
 impl PageStore for IndexedDbStore {
@@ -119,8 +101,10 @@ impl PageStore for IndexedDbStore {
             let value = if as_blob { blob_of(&copy)? } else { copy.buffer().into() };
             pages.put_with_key(&value, &stored_key(key))
         });
-        let explain = self.explain(move |thrown| write_failed(NAME, thrown, length));
-        Box::pin(async move { written.await.map_err(explain) })
+        let written = unless_cleared(self.database.clone(), written);
+        Box::pin(
+            async move { written.await?.map_err(|thrown| write_failed(NAME, &thrown, length)) },
+        )
     }
 
     fn read(&self, key: PageKey, mut buffer: Vec<u8>) -> Pending<Vec<u8>> {
@@ -129,23 +113,42 @@ impl PageStore for IndexedDbStore {
             started(
                 async move { Ok(read_into(value.await?, &mut buffer).await?.then_some(buffer)) },
             );
-        let explain = self.explain(|thrown| failed(NAME, thrown));
-        Box::pin(async move { filled.await.map_err(explain)?.ok_or_else(gone) })
+        let filled = unless_cleared(self.database.clone(), filled);
+        Box::pin(
+            async move { filled.await?.map_err(|thrown| failed(NAME, &thrown))?.ok_or_else(gone) },
+        )
     }
 
     fn remove(&self, series: u32) -> Pending<()> {
         let [first, last] = [0, u32::MAX].map(|index| stored_key(PageKey { series, index }));
         let removed = self.change(|pages| pages.delete(&IdbKeyRange::bound(&first, &last)?.into()));
-        let explain = self.explain(|thrown| failed(NAME, thrown));
-        Box::pin(async move { removed.await.map_err(explain) })
+        let removed = unless_cleared(self.database.clone(), removed);
+        Box::pin(async move { removed.await?.map_err(|thrown| failed(NAME, &thrown)) })
     }
 }
 
 impl Drop for IndexedDbStore {
     fn drop(&mut self) {
         self.database.set_onversionchange(None);
-        self.database.set_onclose(None);
         self.database.close();
+    }
+}
+
+/// A request that meets the clearing of the site's data fails or is never answered; the next works.
+async fn connect_patiently(factory: &IdbFactory, name: &str) -> Result<IdbDatabase> {
+    let mut failure = None;
+    for milliseconds in OPEN_MS {
+        let (factory, name) = (factory.clone(), name.to_owned());
+        let mut opening = started(async move { connect(&factory, &name).await });
+        match within(milliseconds, &mut opening).await {
+            Some(Ok(database)) => return Ok(database),
+            Some(Err(thrown)) => failure = Some(failed(NAME, &thrown)),
+            None => spawn(async move { opening.await.iter().for_each(IdbDatabase::close) }),
+        }
+    }
+    match failure {
+        Some(error) => Err(error),
+        None => bail!(StorageFailed, "IndexedDB does not answer. Choose another storage.cache."),
     }
 }
 

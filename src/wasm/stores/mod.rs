@@ -1,6 +1,7 @@
 //! The page stores of browsers and Node. js/worker/storage decides where they live and for how long.
 
 mod blob;
+mod clearing;
 mod failure;
 mod files;
 mod heap;

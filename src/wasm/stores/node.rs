@@ -79,6 +79,14 @@ impl Folder for NodeFolder {
     async fn remove(&self, name: &str) -> Result<()> {
         self.fs.unlink(&format!("{}/{name}", self.path)).map_err(|thrown| failed(NAME, &thrown))
     }
+
+    /// A descriptor closes when it is dropped.
+    async fn close(&self, _name: &str) {}
+
+    /// An open descriptor reads on, even if a cleaner has emptied the temporary folder.
+    async fn was_cleared(&self) -> bool {
+        false
+    }
 }
 
 struct Descriptor {

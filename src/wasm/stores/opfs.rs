@@ -1,8 +1,11 @@
 //! Files in the origin private file system, through a worker's synchronous handles.
 
+use std::cell::RefCell;
+
 use async_trait::async_trait;
 use js_sys::futures::JsFuture;
 use js_sys::{Promise, Uint8Array};
+use rustc_hash::FxHashMap;
 use wasm_bindgen::prelude::*;
 use web_sys::{
     Blob, FileReaderSync, FileSystemDirectoryHandle, FileSystemFileHandle,
@@ -12,7 +15,7 @@ use web_sys::{
 
 use super::failure::{absent, failed, kind, property, write_failed};
 use super::files::Folder;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::pages::store::File;
 use crate::wasm::bytes::{copy_in, make_visible};
 use crate::wasm::values::to_js;
@@ -36,21 +39,26 @@ struct Access {
 pub struct OpfsFolder {
     directory: FileSystemDirectoryHandle,
     writable: bool,
+    handles: RefCell<FxHashMap<String, FileSystemSyncAccessHandle>>,
 }
 
 impl OpfsFolder {
     pub async fn open(name: &str, writable: bool) -> Result<Self> {
-        let storage: StorageManager = property(&js_sys::global(), "navigator")
-            .and_then(|navigator| property(&navigator, "storage"))
-            .filter(|storage| property(storage, "getDirectory").is_some())
-            .ok_or_else(|| absent(NAME))?
-            .unchecked_into();
-        let root: FileSystemDirectoryHandle = settled(storage.get_directory()).await?;
-        let options = FileSystemGetDirectoryOptions::new();
-        options.set_create(writable);
-        let directory = settled(root.get_directory_handle_with_options(name, &options)).await?;
-        Ok(Self { directory, writable })
+        let directory = directory(name, writable).await?;
+        Ok(Self { directory, writable, handles: RefCell::default() })
     }
+}
+
+async fn directory(name: &str, create: bool) -> Result<FileSystemDirectoryHandle> {
+    let storage: StorageManager = property(&js_sys::global(), "navigator")
+        .and_then(|navigator| property(&navigator, "storage"))
+        .filter(|storage| property(storage, "getDirectory").is_some())
+        .ok_or_else(|| absent(NAME))?
+        .unchecked_into();
+    let root: FileSystemDirectoryHandle = settled(storage.get_directory()).await?;
+    let options = FileSystemGetDirectoryOptions::new();
+    options.set_create(create);
+    settled(root.get_directory_handle_with_options(name, &options)).await
 }
 
 #[async_trait(?Send)]
@@ -63,7 +71,10 @@ impl Folder for OpfsFolder {
         let mode = if self.writable { "readwrite" } else { "read-only" };
         let access = to_js(&Access { mode });
         match JsFuture::from(file.unchecked_ref::<Lockable>().create_handle(&access)).await {
-            Ok(handle) => Ok(Box::new(Handle(handle.unchecked_into()))),
+            Ok(handle) => {
+                self.handles.borrow_mut().insert(name.into(), handle.clone().unchecked_into());
+                Ok(Box::new(Handle(handle.unchecked_into())))
+            }
             // Browsers that do not know `mode` give a file to one reader at a time.
             Err(thrown) if !self.writable && kind(&thrown) != "NotFoundError" => {
                 Ok(Box::new(Snapshot(settled(file.get_file()).await?)))
@@ -74,6 +85,20 @@ impl Folder for OpfsFolder {
 
     async fn remove(&self, name: &str) -> Result<()> {
         settled::<JsValue>(self.directory.remove_entry(name)).await.map(drop)
+    }
+
+    /// Chromium's `close()` blocks the thread for ever if the file is gone, as it is once the
+    /// site's data has been cleared. Such a handle is left to the garbage collector.
+    async fn close(&self, name: &str) {
+        let Some(handle) = self.handles.borrow_mut().remove(name) else { return };
+        if JsFuture::from(self.directory.get_file_handle(name)).await.is_ok() {
+            handle.close();
+        }
+    }
+
+    async fn was_cleared(&self) -> bool {
+        let found = directory(&self.directory.name(), false).await;
+        found.is_err_and(|error| error.code == Code::StorageCorrupt)
     }
 }
 
@@ -90,12 +115,6 @@ impl File for Handle {
         make_visible(bytes);
         let count = self.0.write_with_u8_array_and_options(bytes, &at(offset));
         Ok(count.map_err(|thrown| write_failed(NAME, &thrown, bytes.len()))? as usize)
-    }
-}
-
-impl Drop for Handle {
-    fn drop(&mut self) {
-        self.0.close();
     }
 }
 

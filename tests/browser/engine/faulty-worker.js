@@ -29,12 +29,50 @@ function onPoolInstance(change) {
 const faults = {
   'no-indexeddb': () => Object.defineProperty(globalThis, 'indexedDB', { value: undefined }),
 
+  // As on a page that is not a secure context.
+  'no-web-locks': () => delete Object.getPrototypeOf(navigator).locks,
+
   'no-blobs'() {
     const { put } = IDBObjectStore.prototype;
     IDBObjectStore.prototype.put = function (value, key) {
       const request = put.call(this, value, key);
       if (value instanceof Blob) this.transaction.abort();
       return request;
+    };
+  },
+
+  // The first large write of pages reports success, and stores zeros.
+  'damaged-writes'() {
+    let isDone = false;
+    const zerosOnce = (value, size) => {
+      if (isDone || !(size > 1000)) return value;
+      isDone = true;
+      return new Uint8Array(size);
+    };
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (value, key) {
+      const stored = value instanceof Blob ? new Blob([zerosOnce(value, value.size)]) : value;
+      return put.call(this, stored, key);
+    };
+    const { prototype } = globalThis.FileSystemSyncAccessHandle;
+    const { write } = prototype;
+    prototype.write = function (bytes, options) {
+      return write.call(this, zerosOnce(bytes, bytes.length), options);
+    };
+  },
+
+  // As when the site's data is cleared at just that moment: requests are dropped without an event.
+  'lost-requests'() {
+    const { open } = IDBFactory.prototype;
+    const lost = new Set();
+    IDBFactory.prototype.open = function (name, version) {
+      return lost.has(name) ? open.call(this, name, version) : (lost.add(name), {});
+    };
+    const { get } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.get = function (key) {
+      if (this.name !== 'pages' || key === 'probe') return get.call(this, key);
+      this.transaction.db.close();
+      return {};
     };
   },
 

@@ -35,12 +35,17 @@ export function settled(request) {
   });
 }
 
+export const clearSiteData = () => fetch('/clear-site-data', { cache: 'no-store' });
+
 /** Runs one request on the pages of the only data set that is stored. */
 export async function onStoredPages(makeRequest) {
-  const [name] = await stores();
+  return onObjectStore((await stores())[0], 'pages', makeRequest);
+}
+
+export async function onObjectStore(name, store, makeRequest) {
   const database = await settled(indexedDB.open(name));
   const result = await settled(
-    makeRequest(database.transaction('pages', 'readwrite').objectStore('pages')),
+    makeRequest(database.transaction(store, 'readwrite').objectStore(store)),
   );
   database.close();
   return result;
