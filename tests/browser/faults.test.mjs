@@ -52,7 +52,7 @@ for (const name of BROWSERS) {
         const checkpoint = { name: 'run' };
         return {
           paging: await w.failure(w.trainedDigest(w.paged())),
-          saving: await w.failure(w.trainedDigest({ label: 'y', checkpoint })),
+          saving: (await w.train(w.rows, { label: 'y', ...w.quick, checkpoint })).warnings,
           others: [
             await w.trainedDigest(),
             await w.trainedDigest(w.paged({ cache: 'memory' })),
@@ -61,7 +61,8 @@ for (const name of BROWSERS) {
           restarted: await w.restart(),
         };
       });
-      assert.deepEqual([seen.paging.code, seen.saving.code], ['STORAGE_FAILED', 'STORAGE_FAILED']);
+      assert.equal(seen.paging.code, 'STORAGE_FAILED');
+      assert.match(seen.saving.join(), /"run" could not be saved/);
       assert.match(seen.paging.message, /storage\.cache/);
       assert.deepEqual(seen.others, [right, right, right]);
     });
