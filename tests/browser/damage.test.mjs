@@ -53,7 +53,7 @@ for (const name of BROWSERS) {
       });
     }
 
-    test('IndexedDB drops a request to open, and then a read', async () => {
+    test('IndexedDB drops a read without a word', async () => {
       const { code } = await site.run(async (w) => {
         await w.restart('lost-requests');
         return w.failure(w.trainedDigest(w.paged())).finally(() => w.restart());

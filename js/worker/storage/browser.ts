@@ -2,13 +2,14 @@ import type { Collection } from '../../protocol/messages.js';
 import { CheckedCatalog, type Records } from './catalog.js';
 import { sweepConnectionLocks, tryConnectionLock } from './connection-locks.js';
 import { inStorage } from './failure.js';
-import { committed, databaseNames, deleteDatabase, openDatabase } from './indexed-db.js';
+import { committed, databaseNames, deleteDatabase, keptOpen } from './indexed-db.js';
 import { isStoreId } from './platform.js';
 import type { Platform, StoreRef, Unlock } from './platform.js';
 
-const CATALOG = 'wasmboost';
 const OBJECT_STORES = ['entries', 'contents'];
 const STORE_PREFIX = 'wasmboost-pages-';
+
+const catalogDatabase = keptOpen('wasmboost', OBJECT_STORES);
 
 /** Entries and their bytes are kept apart, so that listing reads little. */
 const records: Records = {
@@ -90,23 +91,18 @@ function wholeCollection(collection: Collection): IDBKeyRange {
   return IDBKeyRange.bound([collection], [collection, []]);
 }
 
-/** The results of the requests, once they are committed. No connection stays to block others. */
+/** The results of the requests, once they are committed. */
 function transact(
   mode: IDBTransactionMode,
   makeRequests: (entries: IDBObjectStore, contents: IDBObjectStore) => IDBRequest[],
 ): Promise<unknown[]> {
   return inStorage(async () => {
-    const database = await openDatabase(CATALOG, OBJECT_STORES);
-    try {
-      const transaction = database.transaction(OBJECT_STORES, mode);
-      const requests = makeRequests(
-        transaction.objectStore('entries'),
-        transaction.objectStore('contents'),
-      );
-      await committed(transaction);
-      return requests.map((request): unknown => request.result);
-    } finally {
-      database.close();
-    }
+    const transaction = (await catalogDatabase()).transaction(OBJECT_STORES, mode);
+    const requests = makeRequests(
+      transaction.objectStore('entries'),
+      transaction.objectStore('contents'),
+    );
+    await committed(transaction);
+    return requests.map((request): unknown => request.result);
   });
 }

@@ -1,7 +1,7 @@
 import { WasmboostError, messageOf } from '../../common/errors.js';
 
 /** IndexedDB has lost an object store, the file of a large value, or the whole database. */
-const LOST: unknown[] = ['NotFoundError', 'NotReadableError', 'InvalidStateError'];
+const LOST: unknown[] = ['NotFoundError', 'NotReadableError', 'InvalidStateError', 'AbortError'];
 
 /** Runs `work`, and gives whatever the platform throws a code. */
 export async function inStorage<T>(work: () => T | Promise<T>): Promise<T> {

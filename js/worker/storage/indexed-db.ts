@@ -1,34 +1,43 @@
 import { withDeadline } from '../../common/deadline.js';
 import { WasmboostError } from '../../common/errors.js';
 
-/** How long each attempt at a request may take. */
-const ATTEMPT_SECONDS = [2, 4, 8, 16];
+const ANSWER_SECONDS = 20;
 const DELETE_SECONDS = 5;
-const LIST_SECONDS = 20;
+/** Long enough for a clearing of the site's data to end. */
+const REOPEN_AFTER_MS = 500;
 
 const blocked = () => new Error('IndexedDB does not answer; another tab may be blocking it');
 const cleared = () =>
   new WasmboostError('STORAGE_CORRUPT', "The site's storage was cleared during the call.");
 
-/**
- * Creates the database, with these object stores, if it is absent. A request that meets the
- * clearing of the site's data fails or is never answered; the next works.
- */
+/** Creates the database, with these object stores, if it is absent. */
 export async function openDatabase(name: string, objectStores: string[]): Promise<IDBDatabase> {
-  let failure: unknown;
-  for (const seconds of ATTEMPT_SECONDS) {
-    const opening = connect(name, objectStores);
-    try {
-      return await withDeadline(opening, seconds, blocked);
-    } catch (error) {
-      failure = error;
-      opening.then(
-        (late) => late.close(),
-        () => {},
-      );
-    }
-  }
-  throw failure;
+  const opening = connect(name, objectStores);
+  return withDeadline(opening, ANSWER_SECONDS, blocked).catch((error: unknown) => {
+    opening.then(
+      (late) => late.close(),
+      () => {},
+    );
+    throw error;
+  });
+}
+
+/**
+ * Gives one connection for as long as it stays open. Opening is risky: if that meets a clearing of
+ * the site's data, Chromium may never again answer this worker about that database.
+ */
+export function keptOpen(name: string, objectStores: string[]): () => Promise<IDBDatabase> {
+  let latest: Promise<IDBDatabase> | undefined;
+  const renew = async (earlier: typeof latest) => {
+    const kept = await earlier?.catch(() => undefined);
+    if (kept && !isClosed(kept)) return kept;
+    kept?.close();
+    if (earlier) await new Promise((resolve) => setTimeout(resolve, REOPEN_AFTER_MS));
+    const database = await openDatabase(name, objectStores);
+    database.onversionchange = () => database.close();
+    return database;
+  };
+  return () => (latest = renew(latest));
 }
 
 function connect(name: string, objectStores: string[]): Promise<IDBDatabase> {
@@ -80,7 +89,7 @@ export async function deleteDatabase(name: string): Promise<void> {
 /** `otherwise` where IndexedDB is absent, or does not say. */
 export async function databaseNames(otherwise: string[] = []): Promise<string[]> {
   try {
-    const databases = await withDeadline(indexedDB.databases(), LIST_SECONDS, blocked);
+    const databases = await withDeadline(indexedDB.databases(), ANSWER_SECONDS, blocked);
     return databases.flatMap(({ name }) => name ?? []);
   } catch {
     return otherwise;

@@ -4,7 +4,7 @@
 
 use std::pin::pin;
 
-use futures_util::future::{Either, select};
+use futures_util::future::{Either, LocalBoxFuture, select};
 use js_sys::futures::JsFuture;
 use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
@@ -13,10 +13,12 @@ use web_sys::IdbDatabase;
 use super::blob::Attempt;
 use super::failure::{kind, property};
 use super::indexed_db::PAGES;
-use crate::bail;
-use crate::error::Result;
+use crate::error;
+use crate::error::{Error, Result};
+use crate::wasm::executor::spawn;
 
 const CHECK_EVERY_MS: u32 = 1000;
+const OPEN_MS: u32 = 15_000;
 
 #[wasm_bindgen]
 extern "C" {
@@ -43,14 +45,36 @@ pub async fn unless_cleared<T>(
             None => {}
         }
     }
-    bail!(
+    Err(cleared())
+}
+
+/// Chromium may never answer a request to open that meets a clearing, nor any later one by its name.
+pub async fn opened_unless_cleared(
+    mut opening: LocalBoxFuture<'static, Attempt<IdbDatabase>>,
+) -> Result<Attempt<IdbDatabase>> {
+    match within(OPEN_MS, &mut opening).await {
+        Some(Err(thrown)) if kind(&thrown) == "AbortError" => Err(cleared()),
+        Some(outcome) => Ok(outcome),
+        None => {
+            spawn(async move { opening.await.iter().for_each(IdbDatabase::close) });
+            Err(error!(
+                StorageCorrupt,
+                "The data set's IndexedDB database does not answer, as happens when the site's \
+                 data is cleared. Build the data set again."
+            ))
+        }
+    }
+}
+
+fn cleared() -> Error {
+    error!(
         StorageCorrupt,
         "The data set's IndexedDB database was deleted while in use. Build the data set again."
     )
 }
 
 /// `None` if `work` takes longer.
-pub async fn within<T>(milliseconds: u32, work: impl Future<Output = T> + Unpin) -> Option<T> {
+async fn within<T>(milliseconds: u32, work: impl Future<Output = T> + Unpin) -> Option<T> {
     let timer = Promise::new(&mut |resolve, _| set_timeout(&resolve, milliseconds));
     match select(work, JsFuture::from(timer)).await {
         Either::Left((value, _)) => Some(value),

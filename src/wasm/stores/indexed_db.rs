@@ -9,22 +9,18 @@ use web_sys::{
 };
 
 use super::blob::{Attempt, blob_of, read_into};
-use super::clearing::{unless_cleared, within};
+use super::clearing::{opened_unless_cleared, unless_cleared};
 use super::failure::{absent, failed, property, write_failed};
-use crate::bail;
 use crate::error::Result;
 use crate::pages::store::{PageKey, PageStore, Pending, gone};
 use crate::wasm::bytes::copy_out;
-use crate::wasm::executor::{spawn, started};
+use crate::wasm::executor::started;
 
 const NAME: &str = "indexeddb";
 pub(super) const PAGES: &str = "pages";
 
 /// A Blob becomes a file, which reads about twice as fast as a large buffer but costs more to open.
 const SMALLEST_BLOB: usize = 64 << 10;
-
-/// How long each attempt to open a database may take.
-const OPEN_MS: [u32; 4] = [2000, 4000, 8000, 16_000];
 
 type Underway<T> = LocalBoxFuture<'static, Attempt<T>>;
 
@@ -37,7 +33,9 @@ pub struct IndexedDbStore {
 impl IndexedDbStore {
     pub async fn open(name: &str, writable: bool) -> Result<Self> {
         let factory = property(&js_sys::global(), "indexedDB").ok_or_else(|| absent(NAME))?;
-        let database = connect_patiently(&factory.unchecked_into(), name).await?;
+        let name = name.to_owned();
+        let opening = started(async move { connect(&factory.unchecked_into(), &name).await });
+        let database = opened_unless_cleared(opening).await?.map_err(|e| failed(NAME, &e))?;
 
         // An open connection would block whoever is deleting the database, without limit.
         let connection = database.clone();
@@ -131,24 +129,6 @@ impl Drop for IndexedDbStore {
     fn drop(&mut self) {
         self.database.set_onversionchange(None);
         self.database.close();
-    }
-}
-
-/// A request that meets the clearing of the site's data fails or is never answered; the next works.
-async fn connect_patiently(factory: &IdbFactory, name: &str) -> Result<IdbDatabase> {
-    let mut failure = None;
-    for milliseconds in OPEN_MS {
-        let (factory, name) = (factory.clone(), name.to_owned());
-        let mut opening = started(async move { connect(&factory, &name).await });
-        match within(milliseconds, &mut opening).await {
-            Some(Ok(database)) => return Ok(database),
-            Some(Err(thrown)) => failure = Some(failed(NAME, &thrown)),
-            None => spawn(async move { opening.await.iter().for_each(IdbDatabase::close) }),
-        }
-    }
-    match failure {
-        Some(error) => Err(error),
-        None => bail!(StorageFailed, "IndexedDB does not answer. Choose another storage.cache."),
     }
 }
 

@@ -91,7 +91,9 @@ impl Folder for OpfsFolder {
     /// site's data has been cleared. Such a handle is left to the garbage collector.
     async fn close(&self, name: &str) {
         let Some(handle) = self.handles.borrow_mut().remove(name) else { return };
-        if JsFuture::from(self.directory.get_file_handle(name)).await.is_ok() {
+        let found = JsFuture::from(self.directory.get_file_handle(name)).await;
+        // Firefox fails in other ways while it is clearing, and waits for every file to be closed.
+        if !found.is_err_and(|thrown| kind(&thrown) == "NotFoundError") {
             handle.close();
         }
     }

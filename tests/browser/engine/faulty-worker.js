@@ -63,11 +63,6 @@ const faults = {
 
   // As when the site's data is cleared at just that moment: requests are dropped without an event.
   'lost-requests'() {
-    const { open } = IDBFactory.prototype;
-    const lost = new Set();
-    IDBFactory.prototype.open = function (name, version) {
-      return lost.has(name) ? open.call(this, name, version) : (lost.add(name), {});
-    };
     const { get } = IDBObjectStore.prototype;
     IDBObjectStore.prototype.get = function (key) {
       if (this.name !== 'pages' || key === 'probe') return get.call(this, key);
