@@ -88,18 +88,20 @@ export class Stores {
       .catch(() => {});
   }
 
-  /** Collects every store that has no name, and returns those that it tried. */
-  async collectAll(): Promise<StoreRef[]> {
-    const found = await this.platform.stores().catch(() => []);
-    const unnamed = await this.platform.catalog.unnamed(found);
-    for (const store of unnamed) await this.collect(store);
-    return unnamed;
+  /** Collects every store that has no name. */
+  async collectAll(): Promise<void> {
+    await this.#collectUnnamed(await this.platform.stores().catch(() => []));
   }
 
   /** Deletes what dead tabs and processes have left, and then what those that were dying have. */
   async sweep(): Promise<void> {
-    const [tried] = await Promise.all([this.collectAll(), this.platform.sweep()]);
+    const found = await this.platform.stores().catch(() => []);
+    await Promise.all([this.#collectUnnamed(found), this.platform.sweep()]);
     await sleep(LINGER_MS);
-    for (const store of tried) await this.collect(store);
+    await this.#collectUnnamed(found);
+  }
+
+  async #collectUnnamed(stores: StoreRef[]): Promise<void> {
+    for (const store of await this.platform.catalog.unnamed(stores)) await this.collect(store);
   }
 }
