@@ -53,6 +53,7 @@ export { toOnnx } from './api/onnx.js';
 export type { OnnxOptions } from './api/onnx.js';
 export type { MetricName, ObjectiveName, Params } from './api/params.js';
 export type { WasmInput } from './common/assets.js';
+export { assess } from './api/assess.js';
 export { evaluate, predict, predictBatches } from './api/scoring.js';
 export type {
   EvaluateOptions,

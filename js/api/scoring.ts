@@ -88,7 +88,8 @@ const batchesRules: Rules<PredictBatchesOptions> = {
   ...predictRules,
   keep: either(arrayOf(aString), aBoolean),
 };
-const evaluateRules: Rules<EvaluateOptions> = {
+/** @internal */
+export const evaluateRules: Rules<EvaluateOptions> = {
   ...callRules,
   strict,
   onWarning: aFunction,

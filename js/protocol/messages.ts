@@ -61,6 +61,8 @@ export interface Operations {
 
   predict(request: { data: number } & Scoring): Float32Array;
   evaluate(request: EvaluateRequest): Scores;
+  /** The report, as JSON. */
+  assess(request: EvaluateRequest): string;
   exportOnnx(request: { model: Uint8Array; opset: number }): Uint8Array;
   startScan(request: { id: number; source: SourceRef; scoring?: Scoring }): void;
   /** The next rows or, at the end, what all the rows gave cause to warn of. */

@@ -65,6 +65,9 @@ export const operations: Steps = {
       datasets.get(data).evaluate(job.handle, model, [...metrics], rounds),
     ),
 
+  assess: ({ datasets, turns }, job, { data, model, metrics, rounds }) =>
+    turns.run(job, [data], () => datasets.get(data).assess(job.handle, model, [...metrics], rounds)),
+
   exportOnnx({ wasm }, _, { model, opset }) {
     const bytes = wasm.exportOnnx(model, opset);
     return new Moved(bytes, [bytes.buffer]);

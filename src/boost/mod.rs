@@ -2,6 +2,7 @@
 
 mod adaptive;
 mod alignment;
+mod assessing;
 mod classes;
 mod custom;
 mod dart;
@@ -19,6 +20,7 @@ mod trainer;
 mod training;
 mod view;
 
+pub use assessing::{CountedRows, aligned};
 pub use classes::numbered_labels;
 pub use custom::{CustomMetric, CustomObjective};
 pub use scoring::{evaluate, predict};

@@ -74,7 +74,7 @@ pub(super) async fn score(
     let stage = job.enter(Stage::Metrics);
     let mut scores = Vec::new();
     for metric in metrics {
-        let value = metric
+        let value = (metric.clone().deciding_at(model.decision_threshold(), model.speaks_of_first))
             .evaluate(job, &model.objective, view.targets(), margins, model.outputs())
             .await?;
         scores.push((metric.name().to_owned(), value));

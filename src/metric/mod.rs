@@ -168,7 +168,12 @@ impl Metric {
         })
     }
 
-    fn check_labels(&self, spec: &ObjectiveSpec, targets: &Targets, outputs: usize) -> Result<()> {
+    pub fn check_labels(
+        &self,
+        spec: &ObjectiveSpec,
+        targets: &Targets,
+        outputs: usize,
+    ) -> Result<()> {
         let (name, count) = (&self.name, targets.label_count());
         if matches!(self.kind, Kind::Aft(_) | Kind::IntervalAccuracy) {
             return aft::check_bounds(targets);

@@ -60,6 +60,9 @@ impl<'a> Decisions<'a> {
             }
             job.tick().await?;
         }
+        if let Some(given) = scored.chosen {
+            chosen.iter_mut().zip(given).for_each(|(class, &is_second)| *class = is_second.into());
+        }
         Ok(Self { targets, chosen, probabilities })
     }
 

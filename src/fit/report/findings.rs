@@ -8,6 +8,8 @@ use crate::table::quote;
 
 /// With fewer rows of a class, the 95% range of its recall can be wider than ±0.17.
 const LEAST_CLASS_ROWS: usize = 30;
+/// Two constants that differ in their last bits differ in every row, by up to this share of the loss.
+const ROUNDING: f64 = 1e-5;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
@@ -45,10 +47,11 @@ impl Finding {
 
 pub(super) fn no_skill(metrics: &Metrics) -> Option<Finding> {
     let (name, score) = metrics.own();
+    let rounding = ROUNDING * score.constant.value.abs();
     let verdict = match score.gain {
-        gain if gain.low > 0.0 || gain.value.is_nan() => return None,
-        gain if gain.high < 0.0 => "That is worse than chance explains",
-        gain if gain.value <= 0.0 => "These rows show no skill",
+        gain if gain.low > rounding || gain.value.is_nan() => return None,
+        gain if gain.high < -rounding => "That is worse than chance explains",
+        gain if gain.value <= rounding => "These rows show no skill",
         gain if gain.low.is_nan() => return None,
         _ => "Chance can explain the difference, so these rows show no skill",
     };

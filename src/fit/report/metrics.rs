@@ -4,12 +4,13 @@ use serde::{Serialize, Serializer};
 
 use super::Scored;
 use super::estimate::{Estimate, Scale};
-use crate::bail;
 use crate::error::Result;
 use crate::metric::{Metric, Parts};
 use crate::objective::ObjectiveSpec;
 use crate::runtime::Job;
+use crate::runtime::random::{Key, Purpose};
 use crate::table::Targets;
+use crate::{bail, memory};
 
 const OF_DECISIONS: [&str; 5] = ["accuracy", "balanced-accuracy", "precision", "recall", "f1"];
 
@@ -37,14 +38,23 @@ impl Metrics {
         }
         let objective = &scored.model.objective;
         let mut metrics = vec![Metric::default_for(objective)?];
-        metrics.extend(scored.metric.cloned());
+        metrics.extend(scored.metrics.iter().cloned());
         for name in everyday_names(scored) {
             metrics.push(Metric::parse(name, objective)?);
         }
+        // Tied rows would be ranked as the file has them, which is often the best first.
+        let shuffled = matches!(objective, ObjectiveSpec::Rank(_))
+            .then(|| shuffled(scored.constant))
+            .transpose()?;
+        let scored =
+            &Scored { constant: shuffled.as_deref().unwrap_or(scored.constant), ..*scored };
+        let deciding = scored.deciding_margins()?;
+        let decided = &Scored { margins: &deciding, ..*scored };
         let mut scores = Self::default();
         for metric in metrics {
             if scores.get(metric.name()).is_none() {
                 let metric = metric.deciding_at(scored.model.decision_threshold(), false);
+                let scored = if OF_DECISIONS.contains(&metric.name()) { decided } else { scored };
                 let score = MetricScore::new(job, scored, parts, &metric).await?;
                 scores.0.push((metric.name().into(), score));
             }
@@ -65,6 +75,14 @@ impl Serialize for Metrics {
     fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
         out.collect_map(self.0.iter().map(|(name, score)| (name, score)))
     }
+}
+
+/// As many margins, in no order.
+fn shuffled(margins: &[f32]) -> Result<Vec<f32>> {
+    let (mut drawn, key) =
+        (memory::with_capacity(margins.len())?, Key::new(0).with(Purpose::RankingPairs));
+    drawn.extend((0..margins.len()).map(|at| key.at(at).unit() as f32));
+    Ok(drawn)
 }
 
 fn everyday_names(scored: &Scored) -> Vec<&'static str> {

@@ -1,24 +1,32 @@
 //! How good a model is, in summaries that can be saved with it.
 
+mod assess;
 mod classes;
+mod constant;
 mod estimate;
 mod findings;
 mod metrics;
 mod residuals;
 mod rows;
+mod sample;
 mod scored;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 mod threshold;
 
 use serde::Serialize;
 
+pub use assess::assess;
 use classes::{ClassScore, Decisions, RocPoint};
+pub use constant::best_constant;
 pub use estimate::Estimate;
 pub use findings::{Finding, FindingKind};
 pub use metrics::{MetricScore, Metrics};
 use residuals::{Bin, Residuals};
 pub use rows::examine_rows;
+pub use sample::Sample;
 pub use scored::Scored;
-pub use threshold::{ThresholdGoal, choose_threshold};
+pub use threshold::ThresholdGoal;
 
 use super::SplitMethod;
 use crate::error::Result;
@@ -26,6 +34,11 @@ use crate::memory;
 use crate::metric::Parts;
 use crate::runtime::Job;
 use crate::table::Class;
+
+/// The ranges that a report judges.
+pub const COVERAGES: [f64; 3] = [0.5, 0.8, 0.95];
+/// What a shortened report keeps.
+const FEW_COLUMNS: usize = 20;
 
 /// How the scored rows were kept from the model.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -219,6 +232,12 @@ impl Report {
     pub fn add(&mut self, finding: Finding) {
         let place = self.findings.partition_point(|known| known.kind <= finding.kind);
         self.findings.insert(place, finding);
+    }
+
+    /// Leaves out all that grows with the columns or the classes, and the curve.
+    pub fn shorten(&mut self) {
+        (self.roc, self.confusion, self.classes) = (None, None, None);
+        self.importance.truncate(FEW_COLUMNS);
     }
 
     pub fn to_json(&self) -> String {

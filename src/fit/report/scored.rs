@@ -1,13 +1,16 @@
 //! What a report is made from.
 
-use super::{ThresholdGoal, choose_threshold};
+use std::borrow::Cow;
+
 use crate::error::Result;
+use crate::memory;
 use crate::metric::Metric;
 use crate::model::Model;
 use crate::objective::{Link, ObjectiveSpec};
-use crate::setting::Setting;
 use crate::table::Targets;
-use crate::{bail, memory};
+
+/// A margin whose probability is beyond any threshold.
+const CERTAIN: f32 = 80.0;
 
 /// A model's margins for rows that it did not learn from.
 #[derive(Clone, Copy)]
@@ -19,8 +22,11 @@ pub struct Scored<'a> {
     pub margins: &'a [f32],
     /// The margins of a guess that knows no feature, laid out alike.
     pub constant: &'a [f32],
-    /// What the user asked to improve.
-    pub metric: Option<&'a Metric>,
+    /// Measured besides those that suit the objective.
+    pub metrics: &'a [Metric],
+    /// Whether each row is given the class that the model speaks of, where the model's threshold
+    /// was fitted to these rows and so must not judge them.
+    pub chosen: Option<&'a [bool]>,
 }
 
 /// Scored rows with their two classes swapped, so that the one spoken of is the second.
@@ -32,19 +38,24 @@ pub(super) struct Swapped {
     constant: Vec<f32>,
 }
 
-impl Scored<'_> {
-    /// For the probability of the class that the model speaks of.
-    pub fn best_threshold(&self, goal: &ThresholdGoal) -> Result<f64> {
-        if self.model.decision_threshold().is_none() {
-            bail!(InvalidOption, "{} needs the probabilities of two classes.", Setting::Threshold);
+impl<'a> Scored<'a> {
+    pub fn new(
+        model: &'a Model,
+        targets: &'a Targets,
+        margins: &'a [f32],
+        constant: &'a [f32],
+    ) -> Self {
+        Self { model, targets, margins, constant, metrics: &[], chosen: None }
+    }
+
+    /// Margins that give the chosen classes at any threshold. The class spoken of must be the second.
+    pub(super) fn deciding_margins(&self) -> Result<Cow<'a, [f32]>> {
+        let Some(chosen) = self.chosen else { return Ok(Cow::Borrowed(self.margins)) };
+        let mut margins = memory::filled(0.0, self.margins.len())?;
+        for (margins, &is_chosen) in margins.chunks_exact_mut(self.model.outputs()).zip(chosen) {
+            margins[margins.len() - 1] = if is_chosen { CERTAIN } else { -CERTAIN };
         }
-        let swapped = self.swapped()?;
-        let scored = self.or(&swapped);
-        let (mut probabilities, outputs) = (memory::copied(scored.margins)?, self.model.outputs());
-        scored.link().apply(&mut probabilities, outputs);
-        let of_second =
-            Vec::from_iter(probabilities.into_iter().skip(outputs - 1).step_by(outputs));
-        choose_threshold(&of_second, scored.targets, goal)
+        Ok(Cow::Owned(margins))
     }
 
     /// `None` unless the model speaks of its first class.
@@ -78,9 +89,9 @@ impl Scored<'_> {
         (model.speaks_of_first && model.classes.len() == 2).then(swap).transpose()
     }
 
-    pub(super) fn or<'a>(&'a self, swapped: &'a Option<Swapped>) -> Scored<'a> {
+    pub(super) fn or<'b>(&'b self, swapped: &'b Option<Swapped>) -> Scored<'b> {
         let Some(Swapped { model, targets, margins, constant }) = swapped else { return *self };
-        Scored { model, targets, margins, constant, metric: self.metric }
+        Scored { model, targets, margins, constant, ..*self }
     }
 
     /// Whether each prediction is a best guess of a number, so that its error has a meaning.

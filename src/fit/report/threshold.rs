@@ -2,12 +2,15 @@
 
 use serde::Deserialize;
 
+use super::Scored;
+use super::residuals::descending;
 use crate::error::Result;
 use crate::metric::{Decision, Outcomes};
 use crate::objective::order;
+use crate::runtime::Job;
 use crate::setting::Setting;
 use crate::table::Targets;
-use crate::{bail, error};
+use crate::{bail, error, memory};
 
 /// Precision or recall alone is best with almost no row chosen, or with all.
 const GOALS: [&str; 3] = ["f1", "accuracy", "balanced-accuracy"];
@@ -21,11 +24,6 @@ pub enum ThresholdGoal {
 }
 
 impl ThresholdGoal {
-    /// The goal that a metric's name stands for, if the metric depends on the threshold.
-    pub fn of_metric(name: &str) -> Option<Self> {
-        GOALS.contains(&name).then(|| Self::Metric(name.into()))
-    }
-
     /// Refuses a bad goal, which is best done before training.
     pub fn check(&self) -> Result<()> {
         let setting = Setting::Threshold;
@@ -47,14 +45,39 @@ impl ThresholdGoal {
     }
 }
 
-/// The threshold that serves the goal best on these rows. Of equally good ones it takes the nearest
-/// to what would be best for exact probabilities.
-pub fn choose_threshold(
-    probabilities: &[f32],
-    targets: &Targets,
-    goal: &ThresholdGoal,
-) -> Result<f64> {
-    goal.check()?;
+impl Scored<'_> {
+    /// The best threshold for the class that a model of two classes speaks of. With it, whether each
+    /// row is given that class by the best threshold of the `groups` that it is not in.
+    pub async fn choose_threshold(
+        &self,
+        job: &Job,
+        goal: &ThresholdGoal,
+        groups: &[u8],
+    ) -> Result<(f64, Vec<bool>)> {
+        goal.check()?;
+        let swapped = self.swapped()?;
+        let (scored, outputs) = (self.or(&swapped), self.model.outputs());
+        let mut all = memory::copied(scored.margins)?;
+        scored.link().apply(&mut all, outputs);
+        let probabilities = Vec::from_iter(all.into_iter().skip(outputs - 1).step_by(outputs));
+        let ranked = descending(job, &probabilities).await?;
+        let mut by_others = Vec::new();
+        for group in 0..=groups.iter().copied().max().unwrap_or(0) {
+            let mut others = memory::copied(&ranked)?;
+            others.retain(|&entry| groups[order::row(entry)] != group);
+            by_others.push(best(Cuts::new(&others, &probabilities, scored.targets), goal));
+            job.tick().await?;
+        }
+        let is_chosen = |(&probability, &group): (&f32, &u8)| {
+            f64::from(probability) > by_others[usize::from(group)]
+        };
+        let chosen = probabilities.iter().zip(groups).map(is_chosen).collect();
+        Ok((best(Cuts::new(&ranked, &probabilities, scored.targets), goal), chosen))
+    }
+}
+
+/// Of equally good thresholds, the nearest to what would be best for exact probabilities.
+fn best(cuts: Option<Cuts>, goal: &ThresholdGoal) -> f64 {
     let (decision, costs) = match *goal {
         ThresholdGoal::Metric(ref name) => (Decision::named(name), (1.0, 1.0)),
         ThresholdGoal::Costs { false_positive, false_negative } => {
@@ -66,12 +89,11 @@ pub fn choose_threshold(
         None => -(costs.0 * (it.chosen - it.hits) + costs.1 * (it.actual - it.hits)),
     };
     let ideal = costs.0 / (costs.0 + costs.1);
-    let ranked = order::descending(probabilities.iter().copied())?;
-    let cuts = Cuts::new(&ranked, probabilities, targets).into_iter().flatten();
+    let cuts = cuts.into_iter().flatten();
     let rated = cuts.map(|(threshold, it)| (merit(it), -(threshold - ideal).abs(), threshold));
     let best = rated
         .max_by(|first, second| first.0.total_cmp(&second.0).then(first.1.total_cmp(&second.1)));
-    Ok(best.map_or(ideal, |(.., threshold)| threshold))
+    best.map_or(ideal, |(.., threshold)| threshold)
 }
 
 /// Each way to divide the rows by probability, from choosing none to choosing all: a threshold

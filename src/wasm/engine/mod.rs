@@ -1,5 +1,6 @@
 //! What the engine's worker calls. js/protocol/messages.ts has the shapes of the plain values.
 
+mod assess;
 mod callbacks;
 mod caller;
 mod cells;

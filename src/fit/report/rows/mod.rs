@@ -96,13 +96,17 @@ pub async fn examine_rows(
     Ok(findings)
 }
 
+pub(super) fn sample_size(columns: usize) -> usize {
+    (MOST_SAMPLED_CELLS / columns.max(1)).clamp(LEAST_SAMPLED_ROWS, MOST_SAMPLED_ROWS)
+}
+
 /// Ascending rows. Each class gets an equal part of the sample, so that a rare one is well seen.
 fn sample(targets: &Targets, has_classes: bool, columns: usize) -> Result<Vec<usize>> {
     let class = |row: usize| if has_classes { targets.labels[row] as usize } else { 0 };
     let weighted = (0..targets.rows).filter(|&row| targets.weight(row) > 0.0);
     let mut sizes = vec![0usize; weighted.clone().map(class).max().map_or(0, |last| last + 1)];
     weighted.clone().for_each(|row| sizes[class(row)] += 1);
-    let wanted = (MOST_SAMPLED_CELLS / columns.max(1)).clamp(LEAST_SAMPLED_ROWS, MOST_SAMPLED_ROWS);
+    let wanted = sample_size(columns);
     let (quota, key) = (wanted as f64 / sizes.len() as f64, Key::new(0).with(Purpose::Rows));
     let mut rows = Vec::new();
     for row in weighted.filter(|&row| key.at(row).unit() * (sizes[class(row)] as f64) < quota) {
