@@ -4,8 +4,11 @@ import {
   aBoolean,
   aString,
   anInteger,
+  atLeast,
   checkOptions,
+  either,
   oneOf,
+  shape,
 } from '../common/options.js';
 import type { Source } from '../input/index.js';
 import { type DataOptions, dataRules } from './data-options.js';
@@ -23,8 +26,13 @@ export interface AutoTrainOptions extends DataOptions {
   effort?: 'quick' | 'balanced' | 'best';
   /** In place of `effort`, the best that fits in this time. Beside it, a limit on it. */
   timeLimitMs?: number;
-  /** What to improve; by default the objective's own loss. */
+  /** What to improve; by default the objective's own loss. `'f1'` and the like set `threshold`. */
   metric?: MetricName;
+  /**
+   * With two classes, the rarer one or `positiveClass` is chosen when its probability is above this;
+   * 0.5 by default. A metric's name, or the cost of each kind of mistake, finds the best one.
+   */
+  threshold?: number | 'f1' | 'accuracy' | 'balanced-accuracy' | { falsePositive: number; falseNegative: number };
   /** Held fixed: an objective, monotone constraints by column name, a seed, and so on. */
   params?: Params;
   /** How rows are held out. By default there are a few folds or, for a large table, one split. */
@@ -40,11 +48,13 @@ export interface AutoTrainOptions extends DataOptions {
 }
 
 const { params, timeLimitMs, stopSignal, checkpoint } = trainRules;
+const costs = { falsePositive: atLeast(0), falseNegative: atLeast(0) };
 const rules: Rules<AutoTrainOptions> = {
   ...dataRules,
   ...{ params, timeLimitMs, stopSignal, checkpoint },
   effort: oneOf('quick', 'balanced', 'best'),
   metric: aString,
+  threshold: either(atLeast(0), oneOf('f1', 'accuracy', 'balanced-accuracy'), shape(costs, Object.keys(costs))),
   folds: someFolds,
   prepare: aBoolean,
   maxModelBytes: anInteger(1, 2 ** 31 - 1),
@@ -62,9 +72,9 @@ export async function autoTrain(
   options: AutoTrainOptions = {},
 ): Promise<Model> {
   checkOptions(options, rules);
-  const { effort, metric, maxModelBytes, prepare, folds, ...others } = snapshot(options);
+  const { effort, metric, threshold, maxModelBytes, prepare, folds, ...others } = snapshot(options);
   refuseBinned(source, options);
-  const auto = { effort, metric, maxModelBytes };
+  const auto = { effort, metric, threshold, maxModelBytes };
   const preparing = prepare === false ? 'nothing' : 'everything';
   return runFit(source, { ...others, folds: asFolds(folds), auto, preparing }, async (fit) => {
     const model = modelOf(fit, await fit.call.request('autoTrain', fit.request));

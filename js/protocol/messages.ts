@@ -192,6 +192,7 @@ export interface FitRequest {
 export interface AutoSettings {
   effort?: 'quick' | 'balanced' | 'best';
   metric?: string;
+  threshold?: number | string | { falsePositive: number; falseNegative: number };
   maxModelBytes?: number;
 }
 

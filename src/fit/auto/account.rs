@@ -77,7 +77,8 @@ impl Account<'_> {
             Some(Threshold::Fixed(threshold)) => model.set_threshold(*threshold)?,
             Some(Threshold::Chosen(goal)) => {
                 let all = Scored::new(model, &holdout.targets, self.margins, &[]);
-                let (threshold, by_others) = all.choose_threshold(job, goal, &holdout.groups).await?;
+                let (threshold, by_others) =
+                    all.choose_threshold(job, goal, &holdout.groups).await?;
                 chosen = Some(Vec::from_iter(places.iter().map(|&place| by_others[place])));
                 model.set_threshold(threshold)?;
             }
@@ -86,15 +87,18 @@ impl Account<'_> {
 
         let (shape, all) = ((&model.objective, outputs), &task.targets);
         let rows = Vec::from_iter(places.iter().map(|&place| holdout.rows[place] as usize));
-        let constant = gather(&best_constant(job, shape, all, &all.base_margins).await?, outputs, &rows);
+        let constant =
+            gather(&best_constant(job, shape, all, &all.base_margins).await?, outputs, &rows);
         // With the user's own weights, of which the confusion matrix holds sums.
         let mut targets = holdout.targets_at(&places)?;
         let weights = &self.table.data.targets().weights;
         targets.weights = rows.iter().filter_map(|&row| weights.get(row)).copied().collect();
         let margins = gather(self.margins, outputs, &places);
-        let metrics: Vec<Metric> = task.resolved.metrics.iter().chain([&task.metric]).cloned().collect();
+        let metrics: Vec<Metric> =
+            task.resolved.metrics.iter().chain([&task.metric]).cloned().collect();
         let (metrics, chosen) = (&metrics[..], chosen.as_deref());
-        let scored = Scored { metrics, chosen, ..Scored::new(model, &targets, &margins, &constant) };
+        let scored =
+            Scored { metrics, chosen, ..Scored::new(model, &targets, &margins, &constant) };
         let mut report = Report::new(job, &scored, self.split()).await?;
         if let Some(Later { by, targets, margins, constant }) = &self.later {
             let scored = Scored { metrics, ..Scored::new(model, targets, margins, constant) };
@@ -121,7 +125,8 @@ impl Account<'_> {
         let first = if judges_last_alone { holdout.group_count - 1 } else { 0 };
         let (mut rows, mut sums) = (0.0, COVERAGES.map(|_| (0.0, 0.0)));
         for group in first..holdout.group_count {
-            let (own, others) = (holdout.places(|it| it == group), holdout.places(|it| it != group));
+            let (own, others) =
+                (holdout.places(|it| it == group), holdout.places(|it| it != group));
             if others.is_empty() {
                 continue;
             }
@@ -154,13 +159,17 @@ impl Account<'_> {
 
     async fn examine(&self, model: &Model) -> Result<Vec<Finding>> {
         let Ground { pace, task, holdout, .. } = *self.ground;
-        let (job, data, has_classes) = (pace.session.job, &self.table.data, model.chooses_one_class());
+        let (job, data, has_classes) =
+            (pace.session.job, &self.table.data, model.chooses_one_class());
         let mut folds = memory::filled(-1, task.targets.rows)?;
         for (&row, &group) in holdout.rows.iter().zip(&holdout.groups) {
             folds[row as usize] = if holdout.fold_count == 1 { 0 } else { group.into() };
         }
         let mut findings = match &data.spool {
-            Some(spool) => examine_rows(job, data.schema(), &**spool, &task.targets, has_classes, &folds).await?,
+            Some(spool) => {
+                examine_rows(job, data.schema(), &**spool, &task.targets, has_classes, &folds)
+                    .await?
+            }
             None => {
                 let sample = Sample::draw(job, data, &task.targets, |row| row).await?;
                 sample.examine(job, data.schema(), has_classes, |row| folds[row]).await?
@@ -182,6 +191,9 @@ impl Account<'_> {
                 "No columns were derived from the dates and categories. With them the model may be better.",
             ),
         ];
-        notes.into_iter().filter(|note| note.0).map(|note| Finding::new(FindingKind::Note, note.1.into()))
+        notes
+            .into_iter()
+            .filter(|note| note.0)
+            .map(|note| Finding::new(FindingKind::Note, note.1.into()))
     }
 }

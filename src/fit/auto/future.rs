@@ -30,16 +30,23 @@ pub(super) struct Later {
 impl Later {
     /// `None` if no date divides the rows, or time is up. A booster like `member` stands for the
     /// mix, in which all the members together have the weight `share`.
-    pub async fn score(ground: &Ground<'_>, table: &Table, member: &Member, share: f32) -> Result<Option<Self>> {
+    pub async fn score(
+        ground: &Ground<'_>,
+        table: &Table,
+        member: &Member,
+        share: f32,
+    ) -> Result<Option<Self>> {
         let Ground { pace, task, .. } = *ground;
-        let (job, objective, outputs) = (pace.session.job, &task.constant.objective, task.outputs());
+        let (job, objective, outputs) =
+            (pace.session.job, &task.constant.objective, task.outputs());
         // A cut by date would divide queries.
         if pace.is_over() || matches!(objective, ObjectiveSpec::Rank(_)) {
             return Ok(None);
         }
         let Some(column) = date_column(&table.data) else { return Ok(None) };
         let dates = values_of(job, &table.data, column).await?;
-        let is_counted = |&row: &u32| !dates[row as usize].is_nan() && task.targets.weight(row as usize) > 0.0;
+        let is_counted =
+            |&row: &u32| !dates[row as usize].is_nan() && task.targets.weight(row as usize) > 0.0;
         let mut rows = Vec::from_iter((0..dates.len() as u32).filter(is_counted));
         let date = |row: u32| radix::ordered_bits(dates[row as usize]);
         radix::sort_by_key_in_slices(job, &mut rows, date).await?;
@@ -50,13 +57,17 @@ impl Later {
         let earlier = task.targets.select(rows.iter().map(|&row| row as usize))?;
         let targets = task.targets.select(later.iter().copied())?;
         let constant = match targets.base_margins[..] {
-            [] => best_constant(job, (objective, outputs), &earlier, &[]).await?[..outputs].repeat(targets.rows),
+            [] => best_constant(job, (objective, outputs), &earlier, &[]).await?[..outputs]
+                .repeat(targets.rows),
             _ => task.constant_margins(&targets),
         };
         let view = table.view(job, task, rows).await?;
         let Some((_, trainer)) = ground.refit(&view, member).await? else { return Ok(None) };
         let mut margins = gather(trainer.margins(), outputs, &later);
-        margins.iter_mut().zip(&constant).for_each(|(it, constant)| *it = share * *it + (1.0 - share) * constant);
+        margins
+            .iter_mut()
+            .zip(&constant)
+            .for_each(|(it, constant)| *it = share * *it + (1.0 - share) * constant);
         let by = table.data.schema().columns[column].name.clone();
         Ok(Some(Self { by, targets, margins, constant }))
     }
@@ -96,7 +107,11 @@ async fn values_of(job: &Job, data: &Dataset, column: usize) -> Result<Vec<f32>>
 fn cut(rows: &[u32], date: impl Fn(u32) -> u32) -> Option<usize> {
     let wanted = (rows.len() as f64 * EARLIER_SHARE) as usize;
     let there = date(*rows.get(wanted)?);
-    let changes = [rows.partition_point(|&row| date(row) < there), rows.partition_point(|&row| date(row) <= there)];
-    let usable = changes.into_iter().filter(|&cut| 2 * cut >= rows.len() && rows.len() - cut >= LEAST_ROWS);
+    let changes = [
+        rows.partition_point(|&row| date(row) < there),
+        rows.partition_point(|&row| date(row) <= there),
+    ];
+    let usable =
+        changes.into_iter().filter(|&cut| 2 * cut >= rows.len() && rows.len() - cut >= LEAST_ROWS);
     usable.min_by_key(|cut| cut.abs_diff(wanted))
 }

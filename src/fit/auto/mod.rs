@@ -3,8 +3,10 @@
 //! Each fold prepares the rows by its own training rows. Members of several kinds are trained on
 //! every fold, mixed by their held-out margins, and made into one ensemble.
 
+mod account;
 mod assemble;
 mod calibration;
+mod future;
 mod holdout;
 mod member;
 mod mix;
@@ -15,13 +17,16 @@ mod ranges;
 mod search;
 mod table;
 mod task;
+mod threshold;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use account::Account;
 use assemble::{Sum, assemble};
+use future::Later;
 use holdout::Holdout;
 use member::Ground;
 use mix::Mix;
@@ -32,6 +37,7 @@ use ranges::Ranges;
 use search::{PREPARED, Search};
 use table::{Table, View};
 use task::Task;
+use threshold::{Threshold, task_and_threshold};
 
 use super::splitter::{Fold, Splitter};
 use super::{Checkpointing, Folding, Request, Session, SplitMethod};
@@ -51,6 +57,9 @@ const PREPARATION_SHARE: f64 = 0.4;
 const RANGES_SHARE: f64 = 0.05;
 /// A report, and the parameters, take no more than this.
 const ACCOUNT_BYTES: usize = 24_000;
+/// The shares of the call that are done once the latest rows are scored, and once the model is whole.
+const FORECAST: f64 = 0.93;
+const ASSEMBLED: f64 = 0.98;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -59,6 +68,9 @@ pub struct AutoOptions {
     pub effort: Option<Effort>,
     pub metric: Option<String>,
     pub max_model_bytes: Option<usize>,
+    /// It does not shape the search, so a checkpoint holds for any.
+    #[serde(skip_serializing)]
+    pub threshold: Option<Threshold>,
 }
 
 /// Columns are derived if the request's data set is [`crate::pages::Dataset::spooled`]. Its
@@ -77,7 +89,7 @@ pub async fn auto_train(
     let seed = request.settle_params()?;
     let effort = options.effort.or(request.time_limit_ms.map_or(Some(Effort::Balanced), |_| None));
     let pace = Pace::new(session, request.time_limit_ms);
-    let task = Task::new(job, &request.training, options.metric.as_deref()).await?;
+    let (task, threshold) = task_and_threshold(job, &request.training, &options).await?;
 
     let splitter = Splitter {
         targets: &task.targets,
@@ -124,8 +136,17 @@ pub async fn auto_train(
     drop((views, first));
 
     let mix = Mix::choose(job, &task, &holdout, &search.members, most_bytes).await?;
+    let heaviest = &search.members[mix.heaviest()];
+    let was_cut_short = pace.is_late()
+        && (effort.is_some() || session.caller.wants_stop() || heaviest.was_cut_short);
+    pace.begin_stage(FORECAST);
+    let later = match folding.split {
+        None => Later::score(&ground, &table, heaviest, mix.weights.iter().sum()).await?,
+        Some(_) => None,
+    };
+    pace.begin_stage(ASSEMBLED);
     let whole = table.view_by(job, &task, (0..task.targets.rows as u32).collect(), fit).await?;
-    let params = ground.remembered(&search.members[mix.heaviest()], &whole)?;
+    let params = ground.remembered(heaviest, &whole)?;
     let is_ordered = folding.split == Some(SplitMethod::Ordered);
     // A lone fold leaves rows unlearned, and an ordered one the very latest.
     let sum = assemble(&ground, &whole, &mix, search.members, is_ordered).await?;
@@ -139,7 +160,21 @@ pub async fn auto_train(
     .await?;
     let latest = holdout
         .places(|group| !is_ordered || holdout.fold_count == 1 || group + 1 == holdout.group_count);
-    model.intervals = ranges.map(|ranges| ranges.intervals(&latest));
+    model.intervals = ranges.as_ref().map(|ranges| ranges.intervals(&latest));
+    pace.begin_stage(1.0);
+    let account = Account {
+        ground: &ground,
+        table: &table,
+        whole: &whole,
+        folding: &folding,
+        margins: &mix.margins,
+        ranges: ranges.as_ref(),
+        later,
+        threshold,
+        effort,
+        was_cut_short,
+    };
+    account.settle(&mut model, options.max_model_bytes).await?;
     session.report_share(1.0);
     Ok(Trained { model, history: Vec::new(), warnings: task.resolved.warnings.clone() })
 }

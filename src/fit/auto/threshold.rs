@@ -50,7 +50,8 @@ pub(super) async fn task_and_threshold(
 /// `f1` asks for the best threshold, and `f1@0.3` names one.
 fn of_metric(name: &str) -> Result<Option<Threshold>> {
     Metric::unbound(name)?;
-    let (base, fixed) = name.split_once('@').map_or((name, None), |(base, at)| (base, at.parse().ok()));
+    let (base, fixed) =
+        name.split_once('@').map_or((name, None), |(base, at)| (base, at.parse().ok()));
     let chosen = || Threshold::Chosen(ThresholdGoal::Metric(base.into()));
     Ok(Decision::named(base).map(|_| fixed.map_or_else(chosen, Threshold::Fixed)))
 }

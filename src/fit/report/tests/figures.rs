@@ -2,8 +2,8 @@ use pollster::block_on;
 use serde_json::{Value as Json, json};
 
 use super::{bell, labelled, unit};
-use crate::fit::report::constant::best_constant;
 use crate::fit::report::*;
+use crate::metric::Metric;
 use crate::model::Model;
 use crate::objective::ObjectiveSpec;
 use crate::objective::math::sigmoid;
@@ -28,8 +28,8 @@ fn constant(model: &Model, targets: &Targets, offsets: &[f32]) -> Vec<f32> {
 }
 
 fn report(model: &Model, (targets, margins): &(Targets, Vec<f32>)) -> Report {
-    let scored =
-        Scored { model, targets, margins, constant: &constant(model, targets, &[]), metric: None };
+    let constant = constant(model, targets, &[]);
+    let scored = Scored::new(model, targets, margins, &constant);
     block_on(Report::new(&Job::native(1), &scored, SplitAccount::default())).unwrap()
 }
 
@@ -135,8 +135,8 @@ fn the_chosen_threshold_is_as_good_as_any() {
     let (targets, margins) = two_classes(4, 400);
     let targets = Targets { weights: (0..400).map(|row| (row % 3) as f32).collect(), ..targets };
     let (model, job) = (model(BINARY), Job::native(1));
-    let scored =
-        Scored { model: &model, targets: &targets, margins: &margins, constant: &[], metric: None };
+    let scored = Scored::new(&model, &targets, &margins, &[]);
+    let choose = |goal: &ThresholdGoal| block_on(scored.choose_threshold(&job, goal, &[0; 400]));
     let merit = |goal: &ThresholdGoal, threshold: f64| match goal {
         ThresholdGoal::Metric(name) => {
             let metric = Metric::unbound(name).unwrap().deciding_at(Some(threshold), false);
@@ -157,12 +157,35 @@ fn the_chosen_threshold_is_as_good_as_any() {
     let costs = json!({ "falsePositive": 1, "falseNegative": 5 });
     for goal in [json!("f1"), json!("accuracy"), json!("balanced-accuracy"), costs] {
         let goal: ThresholdGoal = serde_json::from_value(goal).unwrap();
-        let best = merit(&goal, scored.best_threshold(&goal).unwrap());
+        let best = merit(&goal, choose(&goal).unwrap().0);
         assert!((0..=200).all(|step| merit(&goal, f64::from(step) / 200.0) <= best), "{goal:?}");
     }
     for goal in [json!("recall"), json!({ "falsePositive": 0, "falseNegative": 5 })] {
-        assert!(scored.best_threshold(&serde_json::from_value(goal).unwrap()).is_err());
+        assert!(choose(&serde_json::from_value(goal).unwrap()).is_err());
     }
+}
+
+#[test]
+fn a_threshold_that_is_fitted_to_noise_gains_nothing_in_the_report() {
+    let (model, job) = (model(BINARY), Job::native(1));
+    let goal = ThresholdGoal::Metric("balanced-accuracy".into());
+    let groups = Vec::from_iter((0..100).map(|row| row % 5));
+    let (mut flattered, mut honest) = (0.0, 0.0);
+    for seed in 0..40 {
+        let (targets, margins) = (two_classes(seed, 100).0, two_classes(seed + 40, 100).1);
+        let scored = Scored::new(&model, &targets, &margins, &[0.0; 100]);
+        let (threshold, chosen) = block_on(scored.choose_threshold(&job, &goal, &groups)).unwrap();
+        let model = &Model { threshold: Some(threshold), ..model.clone() };
+        for (sum, chosen) in [(&mut flattered, None), (&mut honest, Some(&chosen[..]))] {
+            let report = block_on(Report::new(
+                &job,
+                &Scored { model, chosen, ..scored },
+                SplitAccount::default(),
+            ));
+            *sum += report.unwrap().metrics.get("balanced-accuracy").unwrap().estimate.value / 40.0;
+        }
+    }
+    assert!(flattered > 0.55 && (honest - 0.5).abs() < 0.025, "{flattered} {honest}");
 }
 
 #[test]
@@ -193,13 +216,7 @@ fn the_future_is_said_to_be_what_to_expect() {
     let (model, (targets, margins)) = (model("reg:squarederror"), numbers(1, 400));
     let mut report = report(&model, &(targets.clone(), margins.clone()));
     let drifted = Vec::from_iter(margins.iter().map(|margin| margin + 2.0));
-    let scored = Scored {
-        model: &model,
-        targets: &targets,
-        margins: &drifted,
-        constant: &[0.0; 400],
-        metric: None,
-    };
+    let scored = Scored::new(&model, &targets, &drifted, &[0.0; 400]);
     block_on(report.add_future(&Job::native(1), "day", &scored)).unwrap();
     assert!(report.future.unwrap().loss > 2.0 * report.loss);
     let message = &report.findings[0].message;
