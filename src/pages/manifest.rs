@@ -67,7 +67,9 @@ impl Dataset {
 
     /// Reads and checks every page that is not in memory, and keeps none.
     pub async fn check_pages(&self, job: &Job) -> Result<()> {
-        for cache in self.raw.iter().chain(self.binned.get().map(|binned| &binned.cache)) {
+        for cache in
+            self.raw.as_deref().into_iter().chain(self.binned.get().map(|binned| &binned.cache))
+        {
             let mut cursor = cache.cursor(Residency::Keep);
             while !cursor.next_window(job, usize::MAX).await?.is_empty() {
                 job.tick().await?;
