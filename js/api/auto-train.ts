@@ -32,7 +32,12 @@ export interface AutoTrainOptions extends DataOptions {
    * With two classes, the rarer one or `positiveClass` is chosen when its probability is above this;
    * 0.5 by default. A metric's name, or the cost of each kind of mistake, finds the best one.
    */
-  threshold?: number | 'f1' | 'accuracy' | 'balanced-accuracy' | { falsePositive: number; falseNegative: number };
+  threshold?:
+    | number
+    | 'f1'
+    | 'accuracy'
+    | 'balanced-accuracy'
+    | { falsePositive: number; falseNegative: number };
   /** Held fixed: an objective, monotone constraints by column name, a seed, and so on. */
   params?: Params;
   /** How rows are held out. By default there are a few folds or, for a large table, one split. */
@@ -54,7 +59,11 @@ const rules: Rules<AutoTrainOptions> = {
   ...{ params, timeLimitMs, stopSignal, checkpoint },
   effort: oneOf('quick', 'balanced', 'best'),
   metric: aString,
-  threshold: either(atLeast(0), oneOf('f1', 'accuracy', 'balanced-accuracy'), shape(costs, Object.keys(costs))),
+  threshold: either(
+    atLeast(0),
+    oneOf('f1', 'accuracy', 'balanced-accuracy'),
+    shape(costs, Object.keys(costs)),
+  ),
   folds: someFolds,
   prepare: aBoolean,
   maxModelBytes: anInteger(1, 2 ** 31 - 1),

@@ -66,7 +66,9 @@ export const operations: Steps = {
     ),
 
   assess: ({ datasets, turns }, job, { data, model, metrics, rounds }) =>
-    turns.run(job, [data], () => datasets.get(data).assess(job.handle, model, [...metrics], rounds)),
+    turns.run(job, [data], () =>
+      datasets.get(data).assess(job.handle, model, [...metrics], rounds),
+    ),
 
   exportOnnx({ wasm }, _, { model, opset }) {
     const bytes = wasm.exportOnnx(model, opset);

@@ -1,6 +1,20 @@
 // The types around `Model` that both entries export.
 
-export type { CalibrationBin, ClassScore, ColumnImportance, Estimate, FutureScores, IntervalCoverage, MetricScore, Report, ReportFinding, ReportScores, ReportSplit, Residuals, RocPoint } from './report.js';
+export type {
+  CalibrationBin,
+  ClassScore,
+  ColumnImportance,
+  Estimate,
+  FutureScores,
+  IntervalCoverage,
+  MetricScore,
+  Report,
+  ReportFinding,
+  ReportScores,
+  ReportSplit,
+  Residuals,
+  RocPoint,
+} from './report.js';
 export type {
   CategorySplit,
   LeafNode,
