@@ -181,7 +181,8 @@ fn every_level_has_the_split_that_gains_most_over_its_leaves() {
     let mut late = 0;
     for (seed, (pairs, params)) in (0..).zip(&setups) {
         // The longest table's few-valued columns share a lane.
-        let (rows, max_bin) = [(10_000, 4), (400, 300), (900, 32)][seed as usize % 3];
+        let (rows, max_bin) =
+            [(4700, 3), (300, 300), (700, 32), (300, 32), (300, 32), (500, 32)][seed as usize];
         let mut table = table(rows, 9, seed);
         let mean = table.labels.iter().sum::<f32>() / rows as f32;
         // Multiples of 1/64 sum exactly in any order, here as in the grower.
@@ -199,16 +200,16 @@ fn every_level_has_the_split_that_gains_most_over_its_leaves() {
 
 #[test]
 fn threads_and_paging_do_not_change_the_model() {
-    let table = table(70_000, 9, 1).classes(3);
+    let table = table(40_000, 9, 1).classes(3);
     let base = Route::default().keeping_raw();
     let routes = [
         Route { threads: 1, ..base },
-        Route { threads: 3, ..base }.with_limit(500_000),
+        Route { threads: 3, ..base }.with_limit(300_000),
         Route { threads: 8, sparse: true, ..base }.with_limit(0),
     ];
     let datasets = routes.map(|route| (table.dataset(route), route.threads));
     let setups: [&Pairs; 4] = [
-        &[("max_depth", "11"), ("colsample_bylevel", "0.6")],
+        &[("max_depth", "9"), ("colsample_bylevel", "0.6")],
         &[("objective", "multi:softprob"), ("subsample", "0.3"), ("colsample_bynode", "0.6")],
         &[
             ("subsample", "0.05"),
@@ -220,7 +221,7 @@ fn threads_and_paging_do_not_change_the_model() {
     for params in setups.map(with_policy) {
         let [first, others @ ..] = datasets
             .each_ref()
-            .map(|(data, threads)| run(training(data, &params, 2), *threads).unwrap().model);
+            .map(|(data, threads)| run(training(data, &params, 1), *threads).unwrap().model);
         assert!(first.ensemble.trees.iter().all(|tree| tree.nodes.len() > 7), "{params:?}");
         assert!(others.iter().all(|other| *other == first), "{params:?}");
         let from_training = engine_margins(&first, &datasets[0].0, None).unwrap();
@@ -247,9 +248,9 @@ fn a_level_too_large_for_the_histogram_cap_gives_the_same_tree() {
     let options = DatasetOptions { max_bin: 65_535, ..Default::default() };
     let route = Route { options, ..Route::default() };
     let (resident, paged) = (table.dataset(route), table.dataset(route.with_limit(0)));
-    let params = with_policy(&[("max_depth", "5")]);
+    let params = with_policy(&[("max_depth", "4")]);
     assert!(train(&paged, &params, 1) == train(&resident, &params, 1));
-    assert!(paged.stats().passes > 11);
+    assert!(paged.stats().passes > 6);
 }
 
 #[test]

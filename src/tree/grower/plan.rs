@@ -45,7 +45,7 @@ pub(super) struct NodeRequest<'a> {
     /// `None` if the node is too light to split.
     pub search: Option<Search<'a>>,
     pub columns: Option<Columns>,
-    /// Whether its children would need histograms in turn.
+    /// Whether its histogram could serve again, as for its children's.
     pub is_ancestor: bool,
     /// Where its gains are added, if its level shares one split.
     pub level: Option<&'a LevelGains<'a>>,

@@ -19,7 +19,7 @@ use wide::f64x2;
 
 use super::categorical::sorted_codes;
 use super::node_gain::{Lefts, NodeGain};
-use super::screen::is_zero;
+use super::steps::Steps;
 use super::{Candidate, GainScorer, Rule};
 use crate::error::Result;
 use crate::memory;
@@ -49,13 +49,6 @@ struct ColumnGains {
     by_side: Vec<[u64; 2]>,
     /// The categories in the order that they go left, if they are split into sets.
     order: Vec<u32>,
-}
-
-/// The positions at which a node's left child changes, and its sums from there on.
-#[derive(Default)]
-struct Steps {
-    positions: Vec<u32>,
-    lefts: Vec<Sums>,
 }
 
 thread_local! {
@@ -97,12 +90,12 @@ impl<'a> LevelGains<'a> {
         let (bins, direction) = (&cells[..cuts.bins()], self.scorer.direction(column));
         let gains = &mut *self.columns[column as usize].lock().unwrap();
         STEPS.with_borrow_mut(|steps| {
-            let (count, present) = match cuts {
-                ColumnCuts::Numeric(_) => steps.running(bins.iter().copied()),
+            let present = match cuts {
+                ColumnCuts::Numeric(_) => steps.through_slice(bins),
                 _ if gains.order.is_empty() => steps.all_but_one(bins),
-                _ => steps.running(gains.order.iter().map(|&code| bins[code as usize])),
+                _ => steps.through(gains.order.iter().map(|&code| bins[code as usize])),
             };
-            let (steps, missing) = ((&*steps, count), node.total - present);
+            let missing = node.total - present;
             if gains.either_side.is_empty() {
                 gains.either_side = memory::filled(0, bins.len() + 1)?;
             }
@@ -137,14 +130,24 @@ impl<'a> LevelGains<'a> {
                 true => usize::MAX,
                 false => self.scorer.params.max_cat_threshold,
             };
-            let mut totals = [0u64; 2];
-            for (position, &change) in gains.either_side.iter().take(bins).enumerate() {
-                let own = gains.by_side.get(position).unwrap_or(&[0; 2]);
-                for side in 0..2 {
-                    totals[side] = totals[side].wrapping_add(change).wrapping_add(own[side]);
-                    if totals[side] > highest && position.min(bins - position) < reach {
-                        (highest, best) = (totals[side], Some((column, position, side == 1)));
-                    }
+            let mut offer = |total: u64, position: usize, missing_left: bool| {
+                if total > highest && position.min(bins - position) < reach {
+                    (highest, best) = (total, Some((column, position, missing_left)));
+                }
+            };
+            let changes = gains.either_side[..bins.min(gains.either_side.len())].iter().enumerate();
+            let (mut right, mut left) = (0u64, 0u64);
+            if gains.by_side.is_empty() {
+                for (position, &change) in changes {
+                    right = right.wrapping_add(change);
+                    offer(right, position, false);
+                }
+            } else {
+                for ((position, &change), own) in changes.zip(&gains.by_side) {
+                    right = right.wrapping_add(change).wrapping_add(own[0]);
+                    left = left.wrapping_add(change).wrapping_add(own[1]);
+                    offer(right, position, false);
+                    offer(left, position, true);
                 }
             }
             gains.either_side.fill(0);
@@ -173,81 +176,46 @@ impl<'a> LevelGains<'a> {
     fn scan(
         &self,
         (node, direction): (&NodeGain, i8),
-        steps: (&Steps, usize),
+        steps: &Steps,
         extra: Sums,
         add: impl FnMut(usize, u64),
     ) {
         if node.is_unclipped && direction == 0 {
-            self.scan_with(steps, extra, |lefts| node.unclipped(lefts), add);
+            self.scan_with(
+                steps,
+                extra,
+                #[inline(always)]
+                |lefts| node.unclipped(lefts),
+                add,
+            );
         } else {
-            self.scan_with(steps, extra, |lefts| node.clipped(lefts, direction), add);
+            self.scan_with(
+                steps,
+                extra,
+                #[inline(always)]
+                |lefts| node.clipped(lefts, direction),
+                add,
+            );
         }
     }
 
     #[inline(always)]
     fn scan_with(
         &self,
-        (steps, count): (&Steps, usize),
+        steps: &Steps,
         extra: Sums,
         gains: impl Fn(Lefts) -> f64x2,
         mut add: impl FnMut(usize, u64),
     ) {
         let ceiling = f64x2::splat(self.ceiling);
         let mut before = self.ceiling.to_bits();
-        let positions = steps.positions[..count].as_chunks::<2>().0;
-        for (&[a, b], at) in steps.lefts[..count].as_chunks::<2>().0.iter().zip(positions) {
+        let (positions, lefts) = steps.pairs();
+        for (at, &[a, b]) in positions.iter().zip(lefts) {
             let counted = gains(Lefts::of([a + extra, b + extra])).fast_min(ceiling) + ceiling;
-            let [first, second] = counted.to_array().map(f64::to_bits);
+            let [first, second]: [u64; 2] = bytemuck::cast(counted);
             add(at[0] as usize, first.wrapping_sub(before));
             add(at[1] as usize, second.wrapping_sub(first));
             before = second;
         }
-    }
-}
-
-/// Both ways to fill them return how many steps there are, and the sum of all bins.
-impl Steps {
-    #[inline(always)]
-    fn running(&mut self, bins: impl ExactSizeIterator<Item = Sums>) -> (usize, Sums) {
-        let (positions, lefts) = self.room_for(bins.len());
-        (positions[0], lefts[0]) = (0, Sums::ZERO);
-        let (mut count, mut left) = (1, Sums::ZERO);
-        // Every bin is written and only a filled one is kept, since a branch would be a coin toss.
-        for (bin, position) in bins.zip(1..) {
-            left += bin;
-            (positions[count], lefts[count]) = (position, left);
-            count += usize::from(!is_zero(bin.lanes()));
-        }
-        (self.made_even(count), left)
-    }
-
-    /// Here a position is the one category that goes right.
-    fn all_but_one(&mut self, bins: &[Sums]) -> (usize, Sums) {
-        let (positions, lefts) = self.room_for(bins.len());
-        let present: Sums = bins.iter().copied().sum();
-        for (code, &bin) in bins.iter().enumerate() {
-            (positions[code], lefts[code]) = (code as u32, present - bin);
-        }
-        (self.made_even(bins.len()), present)
-    }
-
-    #[inline(always)]
-    fn room_for(&mut self, bins: usize) -> (&mut [u32], &mut [Sums]) {
-        let length = bins + 2;
-        if self.positions.len() < length {
-            self.positions.resize(length, 0);
-            self.lefts.resize(length, Sums::ZERO);
-        }
-        (&mut self.positions[..length], &mut self.lefts[..length])
-    }
-
-    /// Repeats the last step if need be, which changes no gain.
-    #[inline(always)]
-    fn made_even(&mut self, count: usize) -> usize {
-        if count % 2 == 1 {
-            self.positions[count] = self.positions[count - 1];
-            self.lefts[count] = self.lefts[count - 1];
-        }
-        count.next_multiple_of(2)
     }
 }

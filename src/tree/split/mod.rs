@@ -7,6 +7,7 @@ mod level;
 mod node_gain;
 mod numeric;
 mod screen;
+mod steps;
 
 pub use constraints::{Bounds, interacting_columns};
 pub use gain::GainScorer;

@@ -99,7 +99,7 @@ impl NodeGain {
 
     #[inline(always)]
     fn weight_and_score(&self, gradients: f64x2, hessians: f64x2) -> (f64x2, f64x2) {
-        let [lowest, highest] = self.weights.map(f64x2::splat);
+        let [lowest, highest] = [f64x2::splat(self.weights[0]), f64x2::splat(self.weights[1])];
         let (alpha, damped) = (f64x2::splat(self.alpha), hessians + self.lambda);
         let pull = gradients.fast_max(-alpha).fast_min(alpha) - gradients;
         let weight = (pull / damped).fast_max(lowest).fast_min(highest);
