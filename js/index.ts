@@ -69,6 +69,7 @@ export type {
   Spread,
 } from './api/selection/cross-validate.js';
 export type { Folds } from './api/selection/folds.js';
+export type { Split } from './api/split.js';
 export { tune } from './api/selection/tune.js';
 export type { Trial, TrialEvent, TuneOptions, Tuning } from './api/selection/tune-options.js';
 export type { CallOptions, PeriodicTask } from './client/call-options.js';
@@ -80,7 +81,6 @@ export type {
   Derivatives,
   HoldOut,
   RoundEvent,
-  Split,
   Targets,
   TrainOptions,
 } from './api/train-options.js';

@@ -40,6 +40,7 @@ pub enum Setting {
     AutoTrain,
     MaxModelBytes,
     SplitBy,
+    SplitGap,
     LoadFeatures,
     LoadCategories,
     LoadClasses,

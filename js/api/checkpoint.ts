@@ -14,7 +14,7 @@ export interface SavedCheckpoint {
   savedAt: Date;
 }
 
-/** The checkpoints that interrupted `train` calls have left. */
+/** The checkpoints that interrupted calls have left. */
 export const Checkpoint = {
   /** All of them, by name. */
   async list(): Promise<SavedCheckpoint[]> {

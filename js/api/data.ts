@@ -50,10 +50,10 @@ export interface DataUse {
 export async function readData(
   call: Call,
   source: Source,
-  options: DataOptions,
+  options: DataOptions & { orderBy?: string },
   { reference, forScoring = false, preparing = 'offsets' }: DataUse = {},
 ): Promise<Data> {
-  const { storage = {}, maxBin = DEFAULT_MAX_BIN, positiveClass } = options;
+  const { storage = {}, maxBin = DEFAULT_MAX_BIN, positiveClass, orderBy } = options;
   const { cache, name, memoryLimit, keepRaw = false } = storage;
   if (name !== undefined && cache === 'memory') {
     const message = `storage.name needs a cache that lasts, and 'memory' does not.`;
@@ -72,7 +72,7 @@ export async function readData(
     reference: reference instanceof Data ? reference.id : reference,
     binned: !forScoring,
     ...{ maxBin, keepRaw, prefersCopy, preparing, memoryLimit, cache, name },
-    roles: { positiveClass: positiveClass?.toString(), group: opened.options.group },
+    roles: { positiveClass: positiveClass?.toString(), group: opened.options.group, orderBy },
   });
   return data;
 }

@@ -3,7 +3,7 @@ import { Call, type CallSetup, runCall } from '../client/call.js';
 import { Data, readData } from './data.js';
 import { WasmboostError } from '../common/errors.js';
 import { type ColumnType, type Source, columnRules } from '../input/index.js';
-import { check, checkOptions, rule } from '../common/options.js';
+import { aString, check, checkOptions, rule } from '../common/options.js';
 import type { Rules } from '../common/options.js';
 import { snapshot } from './snapshot.js';
 import { type CallOptions, callRules } from '../client/call-options.js';
@@ -12,6 +12,8 @@ import { type CallOptions, callRules } from '../client/call-options.js';
 export interface DatasetOptions extends DataOptions {
   /** The training data, if these rows are for validation: they are read by its columns and types. */
   reference?: Dataset;
+  /** The column that a split's `by` will name. Its exact values are kept beside the rows. */
+  orderBy?: string;
 }
 
 /** Options of {@link Dataset.open}. */
@@ -72,6 +74,7 @@ export interface SavedDataset {
 const datasetRules: Rules<DatasetOptions> = {
   ...dataRules,
   reference: rule('a Dataset', (value) => value instanceof Dataset),
+  orderBy: aString,
 };
 const openRules: Rules<OpenOptions> = { ...callRules, memoryLimit: storageRules.memoryLimit };
 

@@ -5,7 +5,8 @@ import { exposeMetric, exposeObjective } from './custom.js';
 import type { Dataset } from './dataset.js';
 import { type History, type Model, trainedModel } from './model/index.js';
 import { startWasm } from './model/native.js';
-import type { Split, TrainOptions } from './train-options.js';
+import { type Split, splitSettings } from './split.js';
+import type { TrainOptions } from './train-options.js';
 import { openTrainingData } from './training-data.js';
 
 const DEFAULT_CHECKPOINT_MS = 10_000;
@@ -37,7 +38,7 @@ export function runFit<Event, Result>(
   const { params, rounds, earlyStoppingRounds, timeLimitMs, trials, folds, checkpoint } = options;
   return runCall({ ...options, sources: [source, options.validation] }, async (call) => {
     const listener = exposeListener(call, options);
-    const opening = openTrainingData(call, source, options, folds?.groupBy);
+    const opening = openTrainingData(call, source, options);
     const [{ data, validation, holdOut }] = await Promise.all([opening, startWasm()]);
     const request: FitRequest = {
       ...{ id: call.engine.newId(), data: data.id, validation: validation?.id, params, listener },
@@ -51,7 +52,7 @@ export function runFit<Event, Result>(
       },
       settings: {
         ...{ rounds, earlyStoppingRounds, timeLimitMs, trials, holdOut, auto: options.auto },
-        folds: folds && { count: folds.count, split: folds.split },
+        folds: folds && { ...splitSettings(folds), count: folds.count, by: data.info.roles.orderBy },
         elapsedMs: performance.now() - began,
         positiveClass: options.positiveClass?.toString() ?? data.info.roles.positiveClass,
         scoresTrainingRows: options.trainMetrics ?? false,

@@ -1,5 +1,5 @@
 import { isRecord } from '../common/options.js';
-import type { HoldOut } from '../protocol/messages.js';
+import type { Split } from './split.js';
 
 /** Options that hold rows, or objects whose identity matters. */
 const SHARED = new Set(['label', 'weight', 'group', 'signal', 'stopSignal', 'model', 'reference']);
@@ -18,10 +18,10 @@ export function snapshot<T>(options: T): T {
 }
 
 /** A table may have columns of these names, but not with such values. */
-export function isHoldOut(validation: unknown): validation is HoldOut & { groupBy?: string } {
+export function isHoldOut(validation: unknown): validation is Split & { fraction: number } {
   if (!isRecord(validation)) return false;
-  const { fraction, split, groupBy } = validation;
-  return typeof fraction === 'number' || typeof split === 'string' || typeof groupBy === 'string';
+  const { fraction, split, groupBy, by } = validation;
+  return typeof fraction === 'number' || [split, groupBy, by].some((it) => typeof it === 'string');
 }
 
 function isShared(name: string, value: unknown): boolean {

@@ -5,7 +5,6 @@ import { Model } from './model/index.js';
 import {
   aBoolean,
   aFunction,
-  aString,
   anInteger,
   anObject,
   atLeast,
@@ -17,15 +16,8 @@ import {
 import type { Rules } from '../common/options.js';
 import type { Params } from './params.js';
 import { isHoldOut } from './snapshot.js';
+import { type Split, splitRules } from './split.js';
 import { aPeriod, aSignal } from '../client/call-options.js';
-
-/** How rows are chosen for validation. */
-export interface Split {
-  /** By default classes are stratified, and other rows drawn at random. `'ordered'`: the last rows. */
-  split?: 'stratified' | 'random' | 'ordered';
-  /** A column whose equal values stay on one side. It is not used as a feature. */
-  groupBy?: string;
-}
 
 /** A part of the training rows to validate on. */
 export interface HoldOut extends Split {
@@ -73,7 +65,7 @@ export interface RoundEvent {
 export interface CheckpointOptions {
   /** The same call with the same name resumes. A call that returns a model deletes the checkpoint. */
   name: string;
-  /** It is saved at the end of a round, this often (above 0); every 10 seconds by default. */
+  /** It is saved after a round or a trial, this often (above 0); every 10 seconds by default. */
   everyMs?: number;
   /** What to do with a checkpoint of other data or parameters; `'error'` by default. */
   onMismatch?: 'error' | 'restart';
@@ -121,11 +113,6 @@ const aSavingPeriod = rule(
 );
 
 export const aModel = rule('a Model', (value) => value instanceof Model);
-
-export const splitRules: Rules<Split> = {
-  split: oneOf('stratified', 'random', 'ordered'),
-  groupBy: aString,
-};
 
 const aHoldOut = shape({ fraction: aFraction, ...splitRules }, ['fraction']);
 const aSource = rule('a source or a Dataset', (value, path) => {

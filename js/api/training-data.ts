@@ -3,6 +3,7 @@ import { WasmboostError } from '../common/errors.js';
 import { type Source, isSingleTable } from '../input/index.js';
 import { formatOf } from '../input/tables.js';
 import { isHoldOut } from './snapshot.js';
+import { type Split, splitSettings } from './split.js';
 import type { TrainOptions } from './train-options.js';
 import type { Call } from '../client/call.js';
 import { type Data, readData } from './data.js';
@@ -15,28 +16,26 @@ export interface TrainingData {
   holdOut?: HoldOut;
 }
 
-/**
- * Checks the parameters, and then reads the training rows and any validation rows.
- * `groupBy` is for a caller that makes folds of its own.
- */
+/** Checks the parameters, and then reads the training rows and any validation rows. */
 export async function openTrainingData(
   call: Call,
   source: Source | Dataset,
-  options: TrainOptions & { preparing?: Preparing },
-  groupBy = isHoldOut(options.validation) ? options.validation.groupBy : undefined,
+  options: TrainOptions & { preparing?: Preparing; folds?: Split },
 ): Promise<TrainingData> {
   // Data sets are taken hold of before the first await, after which the user may dispose of them.
   const { validation } = options;
   refuseUnlabelled(options);
+  const split = isHoldOut(validation) ? validation : (options.folds ?? {});
+  const settings = splitSettings(split);
   const held = validation instanceof Dataset ? useDataset(call, validation) : undefined;
   const data = await (source instanceof Dataset
-    ? adopt(call, source, options, groupBy)
-    : readForTraining(call, source, options, groupBy));
+    ? adopt(call, source, options, split)
+    : readForTraining(call, source, options, split));
 
   if (validation === undefined || validation instanceof Dataset) return { data, validation: held };
-  if (typeof validation === 'number') return { data, holdOut: { fraction: validation } };
-  if (isHoldOut(validation)) {
-    return { data, holdOut: { fraction: validation.fraction, split: validation.split } };
+  if (typeof validation === 'number' || isHoldOut(validation)) {
+    const fraction = typeof validation === 'number' ? validation : validation.fraction;
+    return { data, holdOut: { fraction, ...settings } };
   }
   const reading = { reference: data, forScoring: true };
   return {
@@ -57,11 +56,15 @@ function refuseUnlabelled({ label, validation }: TrainOptions): void {
   );
 }
 
-async function adopt(call: Call, dataset: Dataset, options: TrainOptions, groupBy?: string) {
+async function adopt(call: Call, dataset: Dataset, options: TrainOptions, { groupBy, by }: Split) {
   refuseReadingOptions(options);
   const data = useDataset(call, dataset);
   if (groupBy !== undefined && groupBy !== data.info.roles.group) {
     const message = `To split a Dataset by "${groupBy}", build it with group: "${groupBy}".`;
+    throw new WasmboostError('INVALID_OPTION', message);
+  }
+  if (by !== undefined && by !== data.info.roles.orderBy) {
+    const message = `To order a Dataset by "${by}", build it with orderBy: "${by}".`;
     throw new WasmboostError('INVALID_OPTION', message);
   }
   await call.request('checkParams', options.params);
@@ -72,7 +75,7 @@ async function readForTraining(
   call: Call,
   source: Source,
   options: TrainOptions & { preparing?: Preparing },
-  groupBy?: string,
+  { groupBy, by }: Split,
 ) {
   const { group = groupBy, model, storage, preparing } = options;
   if (groupBy !== undefined && group !== groupBy) {
@@ -88,7 +91,7 @@ async function readForTraining(
   // An earlier model's thresholds need not be these rows' cuts.
   const keepRaw = storage?.keepRaw === true || needs.needsRaw || model !== undefined;
   const bins = maxBin ?? (model?.params.max_bin as number | undefined);
-  const reading = { ...options, group, maxBin: bins, storage: { ...storage, keepRaw } };
+  const reading = { ...options, group, orderBy: by, maxBin: bins, storage: { ...storage, keepRaw } };
   return readData(call, source, reading, { reference: model?.save(), preparing });
 }
 

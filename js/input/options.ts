@@ -75,9 +75,10 @@ export const columnRules: Rules<ColumnOptions> = {
   strict: aBoolean,
 };
 
-/** Options with the columns to hand back beside predictions. */
+/** Options with the columns to hand back beside predictions, and to order the rows by. */
 export interface ReadOptions extends ColumnOptions {
   keep?: readonly string[] | boolean;
+  orderBy?: string;
 }
 
 /** The options that name columns. Arrays of values travel with the rows instead. */
@@ -100,6 +101,7 @@ export function workerOptions(options: ReadOptions, purpose: Purpose): WorkerOpt
     weight: nameOf(options.weight),
     baseMargins: marginColumns(baseMargin),
     group: nameOf(options.group),
+    orderBy: options.orderBy,
     features: features && [...features],
     ignore: [...(options.ignore ?? [])],
     keep: typeof keep === 'object' ? [...keep] : [],
@@ -126,7 +128,7 @@ function marginColumns(baseMargin: ColumnOptions['baseMargin']): string[] {
 
 /** The columns that the options give a role other than feature. */
 export function roleColumns(options: WorkerOptions): string[] {
-  const { labels, labelLower, labelUpper, weight, baseMargins, group, keep } = options;
-  const names = [...labels, labelLower, labelUpper, weight, ...baseMargins, group, ...keep];
+  const { labels, labelLower, labelUpper, weight, baseMargins, group, orderBy, keep } = options;
+  const names = [...labels, labelLower, labelUpper, weight, ...baseMargins, group, orderBy, ...keep];
   return names.filter((name) => name !== undefined);
 }

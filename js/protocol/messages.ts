@@ -53,7 +53,7 @@ export interface Operations {
   train(request: FitRequest): Trained;
   autoTrain(request: FitRequest): Trained;
   crossValidate(request: FitRequest): CrossValidated;
-  tune(request: FitRequest): [Trained, Search];
+  tune(request: FitRequest): Tuned;
   /** Ends the call's fit as soon as it has a result. */
   stop(nothing: undefined): void;
   /** Names a fit's rows and deletes its checkpoint. What fails comes back as a warning. */
@@ -128,6 +128,7 @@ export type Preparing = 'nothing' | 'offsets' | 'everything';
 export interface Roles {
   positiveClass?: string;
   group?: string;
+  orderBy?: string;
 }
 
 export interface DataInfo {
@@ -153,12 +154,14 @@ export interface DataStats {
   treeVisits: number;
 }
 
-export type SplitMethod = 'stratified' | 'random' | 'ordered';
+export interface SplitSettings {
+  split?: 'stratified' | 'random' | 'ordered';
+  gap: number;
+}
 
 /** Which rows of the training data to validate on. */
-export interface HoldOut {
+export interface HoldOut extends SplitSettings {
   fraction: number;
-  split?: SplitMethod;
 }
 
 export interface FitRequest {
@@ -175,7 +178,7 @@ export interface FitRequest {
     /** How long the call has taken so far. */
     elapsedMs: number;
     holdOut?: HoldOut;
-    folds?: { count?: number; split?: SplitMethod };
+    folds?: SplitSettings & { count?: number; by?: string };
     positiveClass?: string;
     scoresTrainingRows: boolean;
     auto?: AutoSettings;
@@ -237,6 +240,9 @@ export interface CrossValidated {
   metrics: { name: string; spread: Spread; folds: number[]; history: Spread[] }[];
   predictions: Float32Array;
   fold: Int32Array;
+  /** A classifier's are places in `labelValues`. */
+  labels: Float32Array;
+  labelValues: (string | number | boolean)[];
   classes: (string | number | boolean)[];
   warnings: string[];
 }
@@ -259,11 +265,8 @@ export interface TrialEnd {
   metric: string;
 }
 
-export interface Search {
-  params: Chosen;
-  metric: string;
-  score: number;
-  trials: TrialRecord[];
+export interface Tuned extends Trained {
+  search: { params: Chosen; metric: string; score: number; trials: TrialRecord[] };
 }
 
 export interface Scoring {

@@ -15,6 +15,7 @@ export interface WorkerOptions {
   weight?: string;
   baseMargins: readonly string[];
   group?: string;
+  orderBy?: string;
   features?: readonly string[];
   ignore: readonly string[];
   keep: readonly string[];

@@ -1,5 +1,5 @@
 import { Moved, type Reply } from '../protocol/channel.js';
-import type { CrossValidated, Operations, Search, Trained } from '../protocol/messages.js';
+import type { CrossValidated, FitRequest, Operations, Tuned } from '../protocol/messages.js';
 import type { Finding } from '../protocol/reading.js';
 import type { Job } from './job.js';
 import { Run } from './run.js';
@@ -12,6 +12,10 @@ type Steps = {
     argument: Parameters<Operations[Name]>[0],
   ) => Reply<ReturnType<Operations[Name]>>;
 };
+
+function startRun(context: Context, job: Job, request: FitRequest): Run {
+  return job.own(request.id, new Run(context, job, request));
+}
 
 /** The worker's side of each step of a call. */
 export const operations: Steps = {
@@ -28,26 +32,16 @@ export const operations: Steps = {
   openData: ({ datasets }, job, { id, name, memoryLimit }) =>
     datasets.open(job, id, name, memoryLimit),
 
-  async train(context, job, request) {
-    const trained = await job.own(request.id, new Run(context, job, request)).train('train');
-    return new Moved(trained, [trained.model.buffer]);
-  },
+  train: (context, job, request) => startRun(context, job, request).train('train'),
 
-  async autoTrain(context, job, request) {
-    const trained = await job.own(request.id, new Run(context, job, request)).train('autoTrain');
-    return new Moved(trained, [trained.model.buffer]);
-  },
+  autoTrain: (context, job, request) => startRun(context, job, request).train('autoTrain'),
+
+  tune: (context, job, request) => startRun(context, job, request).train<Tuned>('tune'),
 
   async crossValidate(context, job, request) {
-    const run = job.own(request.id, new Run(context, job, request));
+    const run = startRun(context, job, request);
     const found = await run.fit<CrossValidated>((handle) => handle.crossValidate());
-    return new Moved(found, [found.predictions.buffer, found.fold.buffer]);
-  },
-
-  async tune(context, job, request) {
-    const run = job.own(request.id, new Run(context, job, request));
-    const tuned = await run.fit<[Trained, Search]>((handle) => handle.tune());
-    return new Moved(tuned, [tuned[0].model.buffer]);
+    return new Moved(found, [found.predictions.buffer, found.fold.buffer, found.labels.buffer]);
   },
 
   stop: (_, job) => void (job.isStopped = true),

@@ -1,5 +1,6 @@
 import type { FitHandle } from '#wasm/threads';
 import { fromWasm, messageOf } from '../common/errors.js';
+import { Moved } from '../protocol/channel.js';
 import type { FitRequest, Scored, Trained } from '../protocol/messages.js';
 import { CheckpointSlot } from './checkpoint.js';
 import type { Context } from './context.js';
@@ -19,13 +20,14 @@ export class Run {
     this.#checkpoint = request.checkpoint && new CheckpointSlot(context.stores, request.checkpoint);
   }
 
-  async train(method: 'train' | 'autoTrain'): Promise<Trained> {
+  /** The calls that give a model, and resume from a checkpoint. */
+  async train<T extends Trained>(method: 'train' | 'autoTrain' | 'tune'): Promise<Moved<T>> {
     const slot = this.#checkpoint;
     const saved = await slot?.open();
     const { everyMs, restarts = false } = slot?.isOpen ? slot.request : {};
-    const trained = await this.fit<Trained>((handle) => handle[method](everyMs, saved, restarts));
+    const trained = await this.fit<T>((handle) => handle.train(method, everyMs, saved, restarts));
     if (slot?.warning) trained.warnings.push(slot.warning);
-    return trained;
+    return new Moved(trained, [trained.model.buffer]);
   }
 
   async fit<T>(run: (handle: FitHandle) => Promise<unknown>): Promise<T> {

@@ -8,7 +8,7 @@ use crate::pages::Dataset;
 use crate::params::MAX_CLASSES;
 use crate::runtime::radix::ordered_bits;
 use crate::setting::Setting;
-use crate::table::{Class, LabelType};
+use crate::table::{Class, LabelType, Schema};
 use crate::{bail, error, memory};
 
 /// The objective for these labels when `params` names none.
@@ -94,7 +94,7 @@ pub fn numbered_labels(
             Ok(at) => numbers[at].1,
             Err(_) if targets.weight(row) == 0.0 => 0.0,
             Err(_) => {
-                let class = class_of(label, kind);
+                let class = class_of(label, data.schema());
                 return Err(error!(
                     InvalidData,
                     "Row {} has the label {class}, which is not one of the model's classes.", row
@@ -109,7 +109,7 @@ fn two_classes(data: &Dataset, objective: &ObjectiveSpec) -> Result<Vec<Class>> 
     let kind = &data.schema().label_type;
     let are_probabilities = data.targets().labels.iter().all(|label| (0.0..=1.0).contains(label));
     if !matches!(kind, LabelType::Text(_)) && are_probabilities {
-        return Ok(vec![class_of(0.0, kind), class_of(1.0, kind)]);
+        return Ok(vec![class_of(0.0, data.schema()), class_of(1.0, data.schema())]);
     }
     match distinct(data)? {
         classes if classes.len() == 2 => Ok(classes),
@@ -163,21 +163,24 @@ fn distinct(data: &Dataset) -> Result<Vec<Class>> {
             );
         }
     }
-    let mut classes: Vec<Class> = seen
-        .into_iter()
-        .map(|bits| class_of(f32::from_bits(bits), &data.schema().label_type))
-        .collect();
+    let mut classes: Vec<Class> =
+        seen.into_iter().map(|bits| class_of(f32::from_bits(bits), data.schema())).collect();
     classes.sort_by(|a, b| a.partial_cmp(b).expect("labels are finite"));
     Ok(classes)
 }
 
-fn class_of(label: f32, kind: &LabelType) -> Class {
-    match kind {
+/// A label as the user wrote it.
+pub fn class_of(label: f32, schema: &Schema) -> Class {
+    match &schema.label_type {
         // By way of its shortest decimal, so that the label 0.1 comes back as 0.1.
         LabelType::Number if label.fract() != 0.0 => {
             Class::Number(label.to_string().parse().unwrap_or_default())
         }
-        LabelType::Number => Class::Number(label.into()),
+        LabelType::Number => {
+            let exact = &schema.exact_labels;
+            let found = exact.binary_search_by(|&it| (it as f32).total_cmp(&label));
+            Class::Number(found.map_or(label.into(), |at| exact[at]))
+        }
         LabelType::Boolean => Class::Boolean(label != 0.0),
         LabelType::Text(names) => Class::Text(names[label as usize].clone()),
     }

@@ -21,7 +21,7 @@ mod training;
 mod view;
 
 pub use assessing::{CountedRows, aligned};
-pub use classes::numbered_labels;
+pub use classes::{class_of, numbered_labels};
 pub use custom::{CustomMetric, CustomObjective};
 pub use scoring::{evaluate, predict};
 pub use trainer::{RoundReport, Scores, Trained, Trainer};

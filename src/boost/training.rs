@@ -62,7 +62,8 @@ impl Training {
         Ok(hessian_unit(&params.objective, view.targets()))
     }
 
-    /// If the labels are classes, all rows' labels, weights and groups, with classes numbered from 0.
+    /// If the labels are classes, all rows' labels, weights, groups and keys, with classes numbered
+    /// from 0.
     pub fn class_targets(&self) -> Result<Option<Cow<'_, Targets>>> {
         let (data, all) = (&self.data, self.data.targets());
         if all.label_count() != 1 {
@@ -86,7 +87,7 @@ impl Training {
             return Ok(Some(Cow::Borrowed(all)));
         };
         let (weights, groups) = (memory::copied(&all.weights)?, memory::copied(&all.groups)?);
-        let rows = all.rows;
-        Ok(Some(Cow::Owned(Targets { rows, labels, weights, groups, ..Targets::default() })))
+        let (rows, order) = (all.rows, memory::copied(&all.order)?);
+        Ok(Some(Cow::Owned(Targets { rows, labels, weights, groups, order, ..Targets::default() })))
     }
 }

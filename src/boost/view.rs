@@ -46,6 +46,7 @@ impl View {
                 label_lower: view.gather(&all.label_lower)?.into_owned(),
                 label_upper: view.gather(&all.label_upper)?.into_owned(),
                 groups: view.gather(&all.groups)?.into_owned(),
+                order: Vec::new(),
             });
         }
         Ok(view)

@@ -1,7 +1,10 @@
 //! Finding where an interrupted run left off.
 
+use serde::de::DeserializeOwned;
+
 use super::request::Request;
 use crate::error::{Code, Result};
+use crate::params::Checked;
 use crate::persist::{Checkpoint, Fingerprint};
 
 /// Asks that a run can be saved.
@@ -24,15 +27,32 @@ pub(super) struct Run {
 
 impl Checkpointing<'_> {
     /// What `resume` makes of the saved checkpoint. `None` if there is none, or it is to be ignored.
-    pub(super) fn resume<T>(
-        self,
-        resume: impl FnOnce(Checkpoint) -> Result<T>,
-    ) -> Result<Option<T>> {
+    fn resume<T>(self, resume: impl FnOnce(Checkpoint) -> Result<T>) -> Result<Option<T>> {
         let unusable = [Code::CheckpointMismatch, Code::StorageCorrupt, Code::UnsupportedVersion];
         match self.saved.map(|bytes| Checkpoint::read(bytes).and_then(resume)) {
             Some(Err(error)) if self.restarts && unusable.contains(&error.code) => Ok(None),
             resumed => resumed.transpose(),
         }
+    }
+
+    /// Under `seed: 'random'`, a search goes on with the seed that it drew when it began.
+    pub(super) fn restore_seed(self, params: &mut Checked) -> Result<()> {
+        if let Some(saved) = self.resume(Ok)?.filter(|_| params.has_random_seed()) {
+            params.set_seed(saved.seed());
+        }
+        Ok(())
+    }
+
+    /// What the search with this fingerprint had found, or else nothing.
+    pub(super) fn found<T: DeserializeOwned + Default>(
+        self,
+        search: Option<Fingerprint>,
+    ) -> Result<T> {
+        let found = |saved: Checkpoint| {
+            search.map_or(Ok(()), |search| saved.check_is_of(search))?;
+            saved.found()
+        };
+        Ok(self.resume(found)?.unwrap_or_default())
     }
 }
 

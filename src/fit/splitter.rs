@@ -1,8 +1,9 @@
-//! Which rows to train on and which to hold out. Rows of one group always stay together.
+//! Which rows to train on and which to hold out. No group is ever on both sides.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::steps;
 use crate::error::Result;
 use crate::objective::order;
 use crate::runtime::random::{Key, Purpose};
@@ -13,13 +14,13 @@ use crate::{bail, memory};
 const MOST_BANDS: usize = 20;
 const LEAST_BAND_UNITS: usize = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SplitMethod {
     /// Each part has about the same mix of labels.
     Stratified,
     Random,
-    /// Held-out rows come after the training rows.
+    /// Held-out rows come after the training rows: by [`Targets::order`], or else by position.
     Ordered,
 }
 
@@ -30,6 +31,8 @@ pub struct Splitter<'a> {
     pub has_classes: bool,
     /// `None` stratifies classes, and draws other rows at random.
     pub split: Option<SplitMethod>,
+    /// How many steps of an ordered split are left out before the held-out rows.
+    pub gap: usize,
     pub seed: u64,
 }
 
@@ -59,6 +62,10 @@ impl Splitter<'_> {
                 fraction
             );
         }
+        self.divide(2, |splitter| splitter.hold_out_units(fraction))
+    }
+
+    fn hold_out_units(&self, fraction: f64) -> Result<Fold> {
         let sizes = self.unit_sizes(2)?;
         let mut sides = memory::filled(Side::Train, sizes.len())?;
         let mut strata = self.strata(&sizes)?;
@@ -87,11 +94,15 @@ impl Splitter<'_> {
         if count < 2 || index >= count {
             bail!(InvalidOption, "There is no fold {index} of {count}. Ask for at least 2 folds.");
         }
-        let is_ordered = self.split == Some(SplitMethod::Ordered);
-        let sizes = self.unit_sizes(count.saturating_add(is_ordered.into()))?;
+        let parts = count.saturating_add(self.is_ordered().into());
+        self.divide(parts, |splitter| splitter.fold_of_units(index, count, parts))
+    }
+
+    fn fold_of_units(&self, index: usize, count: usize, parts: usize) -> Result<Fold> {
+        let sizes = self.unit_sizes(parts)?;
         let mut sides = memory::filled(Side::Train, sizes.len())?;
-        if is_ordered {
-            let ends = run_ends(&sizes, count + 1);
+        if self.is_ordered() {
+            let ends = run_ends(&sizes, parts);
             sides[ends[index]..].fill(Side::HeldOut);
             sides[ends[index + 1]..].fill(Side::Unused);
         } else {
@@ -104,6 +115,38 @@ impl Splitter<'_> {
         self.rows_by_side(&sides)
     }
 
+    /// The most parts that the rows could be divided into.
+    pub fn unit_count(&self) -> Result<usize> {
+        let Targets { rows, groups, .. } = self.targets;
+        Ok(match self.keys() {
+            [] => groups.iter().max().map_or(*rows, |&last| last as usize + 1),
+            keys => steps::distinct(keys)?.len(),
+        })
+    }
+
+    fn is_ordered(&self) -> bool {
+        self.split == Some(SplitMethod::Ordered)
+    }
+
+    fn keys(&self) -> &[f64] {
+        if self.is_ordered() { &self.targets.order } else { &[] }
+    }
+
+    /// With keys, the units that `by_units` divides into `parts` are the steps.
+    fn divide(&self, parts: usize, by_units: impl Fn(&Splitter) -> Result<Fold>) -> Result<Fold> {
+        if self.keys().is_empty() {
+            let mut fold = by_units(self)?;
+            steps::leave_gap(&mut fold, &[], self.gap)?;
+            return Ok(fold);
+        }
+        let groups = steps::of_rows(self.keys(), parts)?;
+        let stepped = Targets { rows: self.targets.rows, groups, ..Targets::default() };
+        let mut fold = by_units(&Splitter { targets: &stepped, ..*self })?;
+        steps::leave_gap(&mut fold, &stepped.groups, self.gap)?;
+        steps::hold_out_new_groups(&mut fold, self.targets)?;
+        Ok(fold)
+    }
+
     fn unit_of(&self, row: usize) -> usize {
         self.targets.groups.get(row).map_or(row, |&group| group as usize)
     }
@@ -111,8 +154,7 @@ impl Splitter<'_> {
     /// The rows in each unit, of which at least `parts` must have any.
     fn unit_sizes(&self, parts: usize) -> Result<Vec<u32>> {
         let Targets { rows, groups, .. } = self.targets;
-        let units = groups.iter().max().map_or(*rows, |&last| last as usize + 1);
-        let mut sizes = memory::filled(0, units)?;
+        let mut sizes = memory::filled(0, self.unit_count()?)?;
         (0..*rows).for_each(|row| sizes[self.unit_of(row)] += 1);
         let present = sizes.iter().filter(|&&size| size > 0).count();
         if present < parts {
@@ -141,7 +183,7 @@ impl Splitter<'_> {
             let stratum = stratum_of.get(unit).copied().unwrap_or(0);
             memory::push(&mut strata[stratum as usize], unit as u32)?;
         }
-        if self.split != Some(SplitMethod::Ordered) {
+        if !self.is_ordered() {
             let key = Key::new(self.seed).with(Purpose::Folds);
             for units in &mut strata {
                 for last in 1..units.len() {
@@ -239,7 +281,7 @@ mod tests {
     }
 
     fn splitter(targets: &Targets, split: SplitMethod) -> Splitter<'_> {
-        Splitter { targets, has_classes: true, split: Some(split), seed: 0 }
+        Splitter { targets, has_classes: true, split: Some(split), gap: 0, seed: 0 }
     }
 
     fn label_sum(targets: &Targets, rows: &[u32]) -> f32 {

@@ -2,6 +2,7 @@
 
 use super::request::Request;
 use super::resume::{Checkpointing, Run};
+use super::row_order;
 use super::session::{Event, Session};
 use super::stopping::EarlyStopping;
 use crate::boost::{Trained, Trainer};
@@ -16,6 +17,8 @@ pub async fn train(
     checkpointing: Option<Checkpointing<'_>>,
 ) -> Result<Trained> {
     let Session { job, caller } = session;
+    let split = request.hold_out.and_then(|hold_out| hold_out.split);
+    let disorder = row_order::check(job, &request.training.data, split).await?;
     let Run { request, split_seed, fingerprint, saved } = Run::new(request, checkpointing)?;
     let Request { training, patience, time_limit_ms, .. } = request;
     let start = patience.and_then(|_| training.model.clone());
@@ -52,7 +55,9 @@ pub async fn train(
         }
     }
     session.report_share(1.0);
-    Ok(best.finish(trainer))
+    let mut trained = best.finish(trainer);
+    trained.warnings.extend(disorder);
+    Ok(trained)
 }
 
 /// What it takes to go back to the best round.

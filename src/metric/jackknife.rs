@@ -124,6 +124,7 @@ impl Metric {
                 label_lower: gather(&targets.label_lower, targets.rows, &rows)?,
                 label_upper: gather(&targets.label_upper, targets.rows, &rows)?,
                 groups: gather(&targets.groups, targets.rows, &rows)?,
+                order: Vec::new(),
             };
             let margins = gather(margins, targets.rows, &rows)?;
             values.push(self.evaluate(job, spec, &rest, &margins, outputs).await?);

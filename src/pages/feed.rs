@@ -92,7 +92,9 @@ impl SourceFeed {
 
     /// The targets, and a hash of them and of all feature values.
     pub fn finish(mut self) -> (Targets, u64) {
-        for column in target_columns(&self.targets) {
+        // Stored checkpoints hold hashes in which absent keys have no part.
+        let [others @ .., order] = target_columns(&self.targets);
+        for column in others.into_iter().chain((!order.is_empty()).then_some(order)) {
             self.page_hashes.push(checksum(cast_slice(column)));
         }
         self.targets.labels.shrink_to_fit();
@@ -163,11 +165,12 @@ async fn hash_of(job: &Job, page: &Matrix) -> Result<u64> {
     Ok(checksum(cast_slice(&hashes)))
 }
 
-fn target_columns(targets: &Targets) -> [&[u32]; 6] {
-    let Targets { rows: _, labels, weights, base_margins, label_lower, label_upper, groups } =
+fn target_columns(targets: &Targets) -> [&[u32]; 7] {
+    let Targets { rows: _, labels, weights, base_margins, label_lower, label_upper, groups, order } =
         targets;
     let bits = cast_slice::<f32, u32>;
-    [bits(labels), bits(weights), bits(base_margins), bits(label_lower), bits(label_upper), groups]
+    let (lower, upper) = (bits(label_lower), bits(label_upper));
+    [bits(labels), bits(weights), bits(base_margins), lower, upper, groups, cast_slice(order)]
 }
 
 fn holds_at(all: &Targets, first: usize, piece: &Targets, rows: usize) -> bool {

@@ -29,7 +29,11 @@ impl Fingerprint {
         let validation = match &training.validation {
             None => 0,
             Some(Validation::Dataset(data)) => data_hash(data),
-            Some(Validation::HeldOut(rows)) => xxh3_64(bytemuck::cast_slice(rows)),
+            Some(Validation::HeldOut(rows)) => {
+                let used = rows.len() + training.rows.as_ref().map_or(0, Vec::len);
+                let in_gap = training.data.rows().saturating_sub(used);
+                xxh3_64(bytemuck::cast_slice(rows)) ^ in_gap as u64
+            }
         };
         let settings = (
             params.spelled(),

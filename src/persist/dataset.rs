@@ -24,6 +24,8 @@ struct StoredDataset {
     first: Version1,
     reading: StoredReading,
     unlabelled_rows: Vec<u32>,
+    /// That of `Targets::order`, in halves of a key. It follows the other vectors.
+    order_length: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,19 +45,20 @@ impl Record for StoredDataset {
 }
 
 fn read_version_1(body: &[u8]) -> Option<StoredDataset> {
-    let (reading, unlabelled_rows) = Default::default();
-    Some(StoredDataset { first: record::decode(body)?, reading, unlabelled_rows })
+    let (reading, unlabelled_rows, order_length) = Default::default();
+    Some(StoredDataset { first: record::decode(body)?, reading, unlabelled_rows, order_length })
 }
 
 /// Writes all of `data` to `store`, which it was built on, and returns the record that opens it.
 pub async fn save_dataset(job: &Job, data: &Dataset, store: &dyn PageStore) -> Result<Vec<u8>> {
     let manifest = data.persist(job).await?;
-    let Targets { rows, labels, weights, base_margins, label_lower, label_upper, groups } =
+    let Targets { rows, labels, weights, base_margins, label_lower, label_upper, groups, order } =
         data.targets();
     let vectors =
         [labels, weights, base_margins, label_lower, label_upper, cast_slice::<_, f32>(groups)];
+    let order = cast_slice::<_, f32>(order);
     let mut target_checksums = Vec::new();
-    for vector in vectors {
+    for vector in vectors.into_iter().chain([order]) {
         for chunk in cast_slice::<_, u8>(vector).chunks(CHUNK_BYTES) {
             store.write(target_key(target_checksums.len()), chunk).await?;
             target_checksums.push(xxh3_64(chunk));
@@ -71,7 +74,8 @@ pub async fn save_dataset(job: &Job, data: &Dataset, store: &dyn PageStore) -> R
     };
     let (reading, unlabelled_rows) =
         (StoredReading::of(data.schema()), data.unlabelled_rows.clone());
-    Ok(record::write(&StoredDataset { first, reading, unlabelled_rows }))
+    let order_length = order.len();
+    Ok(record::write(&StoredDataset { first, reading, unlabelled_rows, order_length }))
 }
 
 pub async fn open_dataset(
@@ -80,10 +84,11 @@ pub async fn open_dataset(
     store: Rc<dyn PageStore>,
     memory_limit: usize,
 ) -> Result<Dataset> {
-    let StoredDataset { first: stored, reading, unlabelled_rows } = record::read(bytes)?;
+    let StoredDataset { first: stored, reading, unlabelled_rows, order_length } =
+        record::read(bytes)?;
     let mut vectors = Vec::new();
     let mut checksums = stored.target_checksums.iter().enumerate();
-    for length in stored.target_lengths {
+    for length in stored.target_lengths.into_iter().chain([order_length]) {
         let mut vector = memory::filled(0.0f32, length)?;
         for chunk in bytemuck::cast_slice_mut::<_, u8>(&mut vector).chunks_mut(CHUNK_BYTES) {
             let (index, &checksum) = checksums.next().ok_or_else(damaged)?;
@@ -121,6 +126,7 @@ fn targets_of(rows: usize, vectors: Vec<Vec<f32>>) -> Targets {
         label_lower: next(vectors),
         label_upper: next(vectors),
         groups: next(vectors),
+        order: bytemuck::pod_collect_to_vec(&next::<f32>(vectors)),
     }
 }
 

@@ -17,6 +17,8 @@ pub struct ReadOptions {
     pub weight: Option<String>,
     pub base_margins: Vec<String>,
     pub group: Option<String>,
+    /// The column that puts the rows in order of time. It may be a feature too.
+    pub order_by: Option<String>,
     pub features: Option<Vec<String>>,
     pub ignore: Vec<String>,
     /// Columns to hand back as they were written.
@@ -65,6 +67,7 @@ impl ReadOptions {
             Role::Weight => self.weight.as_slice(),
             Role::BaseMargin => &self.base_margins,
             Role::Group => self.group.as_slice(),
+            Role::Order => self.order_by.as_slice(),
             Role::Unused => &self.ignore,
         }
     }

@@ -17,6 +17,8 @@ pub struct Targets {
     pub label_upper: Vec<f32>,
     /// Each row's group, numbered in order of first appearance.
     pub groups: Vec<u32>,
+    /// Each row's key in an ordered split. They are finite.
+    pub order: Vec<f64>,
 }
 
 impl Targets {
@@ -31,6 +33,7 @@ impl Targets {
         memory::extend(&mut self.base_margins, &more.base_margins)?;
         memory::extend(&mut self.label_lower, &more.label_lower)?;
         memory::extend(&mut self.label_upper, &more.label_upper)?;
+        memory::extend(&mut self.order, &more.order)?;
         memory::extend(&mut self.groups, &more.groups)
     }
 
@@ -53,7 +56,8 @@ impl Targets {
             base_margins: pick(&self.base_margins, self.rows, rows.clone())?,
             label_lower: pick(&self.label_lower, self.rows, rows.clone())?,
             label_upper: pick(&self.label_upper, self.rows, rows.clone())?,
-            groups: pick(&self.groups, self.rows, rows)?,
+            groups: pick(&self.groups, self.rows, rows.clone())?,
+            order: pick(&self.order, self.rows, rows)?,
         })
     }
 

@@ -44,6 +44,7 @@ impl fmt::Display for Setting {
             Self::AutoTrain => "autoTrain",
             Self::MaxModelBytes => "maxModelBytes",
             Self::SplitBy => "by",
+            Self::SplitGap => "gap",
             Self::Threshold => "threshold",
             Self::LoadFeatures => "the features option of Model.load",
             Self::LoadCategories => "the categories option of Model.load",

@@ -37,7 +37,7 @@ fn finish(training: Training) -> Vec<u8> {
 
 /// Twelve rounds with early stopping on held-out rows.
 fn run(data: &Rc<Dataset>, params: &[(&str, &str)]) -> Request {
-    let hold_out = Some(HoldOut { fraction: 0.25, split: None });
+    let hold_out = Some(HoldOut { fraction: 0.25, ..HoldOut::default() });
     Request { hold_out, patience: Some(3), ..rows::training(data, params, 12).into() }
 }
 
@@ -150,7 +150,8 @@ fn a_checkpoint_of_another_run_is_refused_with_the_difference() {
     assert!(resumed(run(&data, &[("learning_rate", "0.5")]), checkpoint).is_ok());
 
     let same = || run(&data, &[("eta", "0.5")]);
-    let resplit = Request { hold_out: Some(HoldOut { fraction: 0.5, split: None }), ..same() };
+    let resplit =
+        Request { hold_out: Some(HoldOut { fraction: 0.5, ..HoldOut::default() }), ..same() };
     let longer = Training { rounds: Some(13), ..same().training };
     for (other, difference) in [
         (run(&dataset(401, new_store()), &[("eta", "0.5")]), "other data"),

@@ -38,13 +38,17 @@ impl Caller for Stopwatch {
 
 pub fn cross_validate(request: Request, caller: &dyn Caller) -> fit::CrossValidation {
     let session = Session { job: &Job::native(1), caller };
-    block_on(fit::cross_validate(session, request, Folding { count: Some(3), split: None }))
-        .unwrap()
+    block_on(fit::cross_validate(
+        session,
+        request,
+        Folding { count: Some(3), ..Folding::default() },
+    ))
+    .unwrap()
 }
 
 pub fn tune(request: Request, trials: usize, caller: &dyn Caller) -> (Trained, Tuning) {
     let session = Session { job: &Job::native(1), caller };
-    block_on(fit::tune(session, request, Folding::default(), Some(trials))).unwrap()
+    block_on(fit::tune(session, request, Folding::default(), Some(trials), None)).unwrap()
 }
 
 #[test]

@@ -37,7 +37,7 @@ export interface CrossValidateOptions extends Omit<
   onRound?: (event: FoldsEvent) => unknown;
 }
 
-/** What `crossValidate` found. */
+/** What `crossValidate` found. Its rows line up with those of the source. */
 export interface CrossValidation {
   /** The round that `metrics` and `predictions` are of: under early stopping, the best. */
   rounds: number;
@@ -47,11 +47,17 @@ export interface CrossValidation {
   history: Record<string, { mean: number[]; std: number[] }>;
   /**
    * Each row's prediction by the model that did not train on it, laid out as by `predict`.
-   * `NaN` for a row that no fold held out: one of weight 0, or the first of an ordered split.
+   * `NaN` for a row that no fold held out: one without a label or weight, or the earliest of an
+   * ordered split.
    */
   predictions: Float32Array;
   /** The fold that held out each row, or -1. */
   fold: Int32Array;
+  /**
+   * Each row's label. A classifier's are as in `classes`, with `null` for none. Others are numbers,
+   * row by row, with `NaN` for none.
+   */
+  labels: (Model['classes'][number] | null)[] | Float32Array;
   /** A classifier's labels, as in `Model.classes`. */
   classes: Model['classes'];
   /** What you should know about the data or the scores. */
@@ -85,9 +91,12 @@ export async function crossValidate(
       onRound({ round, metrics: Object.fromEntries(metrics), stop }),
   };
   return runFit(source, { ...options, folds: asFolds(options.folds), listener }, async (fit) => {
-    const found = await fit.call.request('crossValidate', fit.request);
+    const { labelValues, ...found } = await fit.call.request('crossValidate', fit.request);
     const warnings = [...fit.dataWarnings, ...found.warnings];
     const result: CrossValidation = { ...found, metrics: {}, history: {}, warnings };
+    if (labelValues.length > 0) {
+      result.labels = Array.from(found.labels, (place) => labelValues[place] ?? null);
+    }
     for (const { name, spread, folds, history } of found.metrics) {
       result.metrics[name] = { ...spread, folds };
       result.history[name] = {

@@ -1,5 +1,6 @@
 import { anInteger, either, shape } from '../../common/options.js';
-import { type Split, splitRules, trainRules } from '../train-options.js';
+import { type Split, splitRules } from '../split.js';
+import { trainRules } from '../train-options.js';
 
 /** All folds are in memory at once, each with its own margins and trees. */
 const MOST_FOLDS = 100;

@@ -33,7 +33,7 @@ export interface TrialEvent {
 }
 
 /** Options of `tune`. With neither `timeLimitMs` nor `trials`, it runs 30 trials. */
-export interface TuneOptions extends Omit<TrainOptions, 'checkpoint' | 'trainMetrics' | 'onRound'> {
+export interface TuneOptions extends Omit<TrainOptions, 'trainMetrics' | 'onRound'> {
   /** Parameters to hold fixed. The last `eval_metric`, or `customMetric`, is the one to improve. */
   params?: Params;
   /** The time for the whole call, the final fit included. */
@@ -69,7 +69,7 @@ export interface Tuning {
 }
 
 export const tuneRules: Rules<TuneOptions> = {
-  ...trainRulesWithout('checkpoint', 'trainMetrics', 'onRound'),
+  ...trainRulesWithout('trainMetrics', 'onRound'),
   timeLimitMs: rule(
     'a finite number, 0 or more',
     (value, path) => atLeast(0).accepts(value, path) && value !== Infinity,

@@ -30,7 +30,7 @@ export async function tune(source: Source | Dataset, options: TuneOptions = {}):
       onTrial({ ...event, trial: trialOf(event.trial), best: trialOf(event.best), stop }),
   };
   return runFit(source, { ...options, folds: asFolds(folds), listener }, async (fit) => {
-    const [trained, search] = await fit.call.request('tune', fit.request);
+    const { search, ...trained } = await fit.call.request('tune', fit.request);
     const tuning: Tuning = {
       ...search,
       model: modelOf(fit, trained),

@@ -32,12 +32,12 @@ impl Holdout {
         splitter: &Splitter,
         usual: usize,
     ) -> Result<Vec<Fold>> {
-        let Targets { rows, groups, .. } = &task.targets;
+        let rows = &task.targets.rows;
         if folding.count.is_none() && *rows > MOST_ROWS_FOR_FOLDS {
             return Ok(vec![splitter.hold_out((MOST_HELD_OUT / *rows as f64).min(0.2))?]);
         }
         let is_ordered = folding.split == Some(SplitMethod::Ordered);
-        let units = groups.iter().max().map_or(*rows, |&last| last as usize + 1);
+        let units = splitter.unit_count()?;
         let count = folding.count.unwrap_or(usual.min(units - usize::from(is_ordered)).max(2));
         let first = if is_ordered && folding.count.is_none() {
             count.saturating_sub(LATEST_FOLDS)

@@ -40,7 +40,7 @@ use task::Task;
 use threshold::{Threshold, task_and_threshold};
 
 use super::splitter::{Fold, Splitter};
-use super::{Checkpointing, Folding, Request, Session, SplitMethod};
+use super::{Checkpointing, Folding, Request, Session, SplitMethod, row_order};
 use crate::bail;
 use crate::boost::{Trained, Training};
 use crate::error::Result;
@@ -82,19 +82,18 @@ pub async fn auto_train(
     checkpointing: Option<Checkpointing<'_>>,
 ) -> Result<Trained> {
     let (job, given) = (session.job, request.training.params.clone());
-    let saved = checkpointing.unwrap_or_default().resume(Ok)?;
-    if let Some(saved) = saved.filter(|_| given.has_random_seed()) {
-        request.training.params.set_seed(saved.seed());
-    }
+    checkpointing.unwrap_or_default().restore_seed(&mut request.training.params)?;
     let seed = request.settle_params()?;
     let effort = options.effort.or(request.time_limit_ms.map_or(Some(Effort::Balanced), |_| None));
     let pace = Pace::new(session, request.time_limit_ms);
     let (task, threshold) = task_and_threshold(job, &request.training, &options).await?;
 
+    let disorder = row_order::check(job, &request.training.data, folding.split).await?;
     let splitter = Splitter {
         targets: &task.targets,
         has_classes: task.has_classes(),
         split: folding.split,
+        gap: folding.gap,
         seed,
     };
     let mut folds = Holdout::split(&task, &folding, &splitter, effort.unwrap_or_default().folds())?;
@@ -117,13 +116,14 @@ pub async fn auto_train(
     };
     let first = Training { data: Rc::clone(&views[0].data), ..request.training };
     let fingerprint = checkpointing.map(|_| {
-        Fingerprint::of(&first, &given, None).searching(&(&options, &holdout.rows, &holdout.groups))
+        Fingerprint::of(&first, &given, None).searching(&(
+            &options,
+            &holdout.rows,
+            &holdout.groups,
+            folding.gap,
+        ))
     });
-    let resume = |saved: crate::persist::Checkpoint| {
-        fingerprint.map_or(Ok(()), |it| saved.check_is_of(it))?;
-        saved.found()
-    };
-    let mut search: Search = checkpointing.unwrap_or_default().resume(resume)?.unwrap_or_default();
+    let mut search: Search = checkpointing.unwrap_or_default().found(fingerprint)?;
     let cells =
         |view: &View| view.train.len() as f64 * (bare.schema.columns.len() * task.outputs()) as f64;
     let portfolio = Portfolio {
@@ -176,7 +176,8 @@ pub async fn auto_train(
     };
     account.settle(&mut model, options.max_model_bytes).await?;
     session.report_share(1.0);
-    Ok(Trained { model, history: Vec::new(), warnings: task.resolved.warnings.clone() })
+    let warnings = task.resolved.warnings.iter().cloned().chain(disorder).collect();
+    Ok(Trained { model, history: Vec::new(), warnings })
 }
 
 /// One view for each fold. If time runs short, the folds that have none yet are dropped.

@@ -7,14 +7,17 @@ mod space;
 use serde::Serialize;
 
 use super::request::Request;
+use super::resume::Checkpointing;
+use super::row_order;
 use super::session::{Event, Session};
-use super::splits::{Folding, HoldOut, into_folds};
+use super::splits::{Folding, HoldOut};
 use crate::boost::{Trained, Trainer, Training};
 use crate::error::Result;
 use crate::params::Checked;
+use crate::persist::{Checkpoint, Fingerprint};
 use crate::table::ColumnType;
 use budget::Budget;
-use search::Search;
+use search::{Search, TrialResult};
 use space::Space;
 
 const DEFAULT_ROUNDS: usize = 2000;
@@ -75,23 +78,31 @@ pub struct Tuning {
     pub trials: Vec<Trial>,
 }
 
-/// Without a time limit, the result is the same on every machine.
+/// Without a time limit, the result is the same on every machine, and after any interruption.
 pub async fn tune(
     session: Session<'_>,
     mut request: Request,
     folding: Folding,
     most_trials: Option<usize>,
+    checkpointing: Option<Checkpointing<'_>>,
 ) -> Result<(Trained, Tuning)> {
     let given = request.training.params.clone();
+    checkpointing.unwrap_or_default().restore_seed(&mut request.training.params)?;
     let seed = request.settle_params()?;
+    let split = request.hold_out.map_or(folding.split, |hold_out| hold_out.split);
+    let disorder = row_order::check(session.job, &request.training.data, split).await?;
     let rounds = *request.training.rounds.get_or_insert(DEFAULT_ROUNDS);
     let refines = !request.training.params.has("eta");
     let mut budget = Budget::new(session, (request.time_limit_ms, most_trials), rounds, refines);
     session.begin(None);
     budget.report_progress();
 
-    let plan = SearchPlan { request: &request, given, folding, seed };
-    let (search, trials) = run_trials(&plan, &mut budget).await?;
+    let options = (request.hold_out, &folding, request.time_limit_ms.is_some());
+    let fingerprint = checkpointing
+        .map(|_| Fingerprint::of(&request.training, &given, request.patience).searching(&options));
+    let saved = checkpointing.unwrap_or_default().found(fingerprint)?;
+    let plan = SearchPlan { request: &request, given, folding, seed, fingerprint };
+    let (search, trials) = run_trials(&plan, &mut budget, saved).await?;
     let best = search.best().expect("the first trial reaches the last stage");
     let left_ms = if session.caller.wants_stop() { 0.0 } else { budget.left_ms() };
     let fit = budget.plan_fit(best, left_ms);
@@ -105,7 +116,8 @@ pub async fn tune(
         validation: None,
         ..request.training
     };
-    let trained = fit_in_time(&budget, training).await?;
+    let mut trained = fit_in_time(&budget, training).await?;
+    trained.warnings.extend(disorder);
     session.report_share(1.0);
     let (metric, score) = (search.metric.clone(), best.trial.score);
     Ok((trained, Tuning { params, metric, score, trials }))
@@ -117,18 +129,21 @@ struct SearchPlan<'a> {
     given: Checked,
     folding: Folding,
     seed: u64,
+    /// Present if the search can be saved.
+    fingerprint: Option<Fingerprint>,
 }
 
 impl SearchPlan<'_> {
     /// The request's own folds, validation and `eta` come before those of `pace`.
     async fn search(&self, budget: &Budget<'_>, pace: Pace) -> Result<Search> {
         let Self { request: Request { training, hold_out, patience, .. }, seed, .. } = *self;
-        let (count, split) = (self.folding.count.unwrap_or(pace.folds), self.folding.split);
-        let fifth = (count == 1).then_some(HoldOut { fraction: HELD_OUT_FRACTION, split });
+        let Folding { count, split, gap, .. } = self.folding;
+        let count = count.unwrap_or(pace.folds);
+        let fifth = (count == 1).then_some(HoldOut { fraction: HELD_OUT_FRACTION, split, gap });
         let folds = match hold_out.or(fifth) {
             _ if training.validation.is_some() => vec![training.clone()],
             Some(hold_out) => vec![hold_out.apply(training, seed)?],
-            None => into_folds(budget.session.job, training, (count, split), seed).await?,
+            None => self.folding.apply(budget.session.job, training, count, seed).await?,
         };
         let mut common = Vec::new();
         common.extend(self.given.has_random_seed().then_some(("seed", seed as f64)));
@@ -141,21 +156,39 @@ impl SearchPlan<'_> {
     }
 }
 
+/// The trials that have `results` already are not run, nor told to the caller, again.
 async fn run_trials(
     plan: &SearchPlan<'_>,
     budget: &mut Budget<'_>,
+    mut results: Vec<TrialResult>,
 ) -> Result<(Search, Vec<Trial>)> {
-    let pace = Pace::for_rows(plan.request.training.data.rows());
+    let (pace, caller) = (Pace::for_rows(plan.request.training.data.rows()), budget.session.caller);
     let (mut search, mut trials) = (plan.search(budget, pace).await?, Vec::new());
-    while let Some(trial) = search.next(budget).await? {
-        budget.finished_trials += 1;
+    if !results.is_empty() {
+        caller.on_start().await?;
+    }
+    while let Some(point) = search.propose() {
+        let is_new = trials.len() == results.len();
+        if is_new {
+            results.push(search.run(budget, &point).await?);
+        }
+        trials.push(search.record(point, &results[trials.len()]));
+        let finished = trials.len();
+        budget.finished_trials = finished;
         budget.report_progress();
+        // A trial that was stopped is not the one that a resumed call would have run.
+        if let Some(fingerprint) = plan.fingerprint.filter(|_| is_new && !caller.wants_stop())
+            && caller.wants_checkpoint()
+        {
+            let bytes = Checkpoint::save_search(&results, fingerprint, plan.seed);
+            caller.save_checkpoint(&bytes, trials.iter().map(|trial| trial.rounds).sum()).await?;
+        }
         let best = search.best().expect("the first trial reaches the last stage");
-        let (finished, metric) = (budget.finished_trials, &search.metric);
-        let event = Event::Trial { trial: &trial, best: &best.trial, finished, metric };
-        let is_stopped = budget.session.caller.on_event(event).await?;
-        trials.push(trial);
-        if is_stopped || !budget.has_trials_left() || budget.is_over(Some(best)) {
+        let (trial, metric) = (&trials[finished - 1], &search.metric);
+        let event = Event::Trial { trial, best: &best.trial, finished, metric };
+        let is_stopped = is_new && caller.on_event(event).await?;
+        let is_over = finished == results.len() && budget.is_over(Some(best));
+        if is_stopped || is_over || !budget.has_trials_left() {
             break;
         }
         if finished == 1 && best.outcome.is_cut_short {

@@ -1,5 +1,7 @@
 //! Runs trials in stages, and drops those that fall behind in one.
 
+use serde::{Deserialize, Serialize};
+
 use super::budget::Budget;
 use super::space::{Point, Space};
 use super::{Trial, TrialStatus};
@@ -28,7 +30,7 @@ struct Stage {
 }
 
 /// The best round of a stage.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Outcome {
     /// The mean over the folds; infinite if it was never defined.
     pub loss: f64,
@@ -37,6 +39,20 @@ pub(super) struct Outcome {
     pub is_cut_short: bool,
     /// Whether it did so while the loss was still falling.
     pub is_improving: bool,
+}
+
+/// All that training told of a trial. Its parameters follow from the seed and the earlier results,
+/// so a list of these brings a new search to where an earlier one was.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct TrialResult {
+    metric: String,
+    maximize: bool,
+    /// In each heat that it ran.
+    heat_losses: Vec<f64>,
+    outcome: Outcome,
+    reached_end: bool,
+    round_ms: f64,
+    elapsed_ms: f64,
 }
 
 /// A trial that reached every fold.
@@ -86,12 +102,14 @@ impl Search {
         self.contenders.first()
     }
 
-    /// Runs one more trial, unless all have been tried.
-    pub async fn next(&mut self, budget: &Budget<'_>) -> Result<Option<Trial>> {
+    /// What to try next, unless all has been tried.
+    pub fn propose(&mut self) -> Option<Point> {
         let leaders = Vec::from_iter(self.contenders.iter().take(LEADERS).map(|it| &it.point));
-        let Some(point) = self.space.propose(&leaders) else { return Ok(None) };
-        let start = budget.elapsed_ms();
-        let params = [self.common.clone(), self.space.params_at(&point)].concat();
+        self.space.propose(&leaders)
+    }
+
+    pub async fn run(&self, budget: &Budget<'_>, point: &Point) -> Result<TrialResult> {
+        let (start, params) = (budget.elapsed_ms(), self.params_at(point));
         let with_params =
             |fold: &Training| Ok(Training { params: fold.params.with(&params)?, ..fold.clone() });
         let mut folds = Folds::new(self.folds.iter().map(with_params).collect::<Result<_>>()?);
@@ -100,21 +118,39 @@ impl Search {
         let Some((metric, maximize)) = folds.members()[0].metrics().pop() else {
             bail!(InvalidOption, "Tuning needs a metric to improve.");
         };
-        self.metric = metric.to_owned();
+        let (metric, mut heat_losses) = (metric.to_owned(), Vec::new());
         if budget.finished_trials == 0 {
             budget.session.caller.on_start().await?;
         }
-        let (outcome, reached_end) = self.race(budget, &mut folds).await?;
+        let (outcome, reached_end) = self.race(budget, &mut folds, &mut heat_losses).await?;
         if self.best().is_none() && outcome.loss == f64::INFINITY {
             bail!(
                 InvalidData,
-                "{} is undefined on the held-out rows, so trials cannot be compared. Name another \
-                 eval_metric.",
-                self.metric
+                "{metric} is undefined on the held-out rows, so trials cannot be compared. Name \
+                 another eval_metric."
             );
         }
+        let (round_ms, elapsed_ms) = (folds.round_ms(), budget.elapsed_ms() - start);
+        Ok(TrialResult {
+            metric,
+            maximize,
+            heat_losses,
+            outcome,
+            reached_end,
+            round_ms,
+            elapsed_ms,
+        })
+    }
+
+    /// Takes in the result of the point that was proposed last.
+    pub fn record(&mut self, point: Point, result: &TrialResult) -> Trial {
+        let TrialResult { maximize, outcome, reached_end, round_ms, elapsed_ms, .. } = *result;
+        self.metric.clone_from(&result.metric);
+        for ((_, losses), &loss) in self.heats.iter_mut().zip(&result.heat_losses) {
+            losses.push(loss);
+        }
         let trial = Trial {
-            params,
+            params: self.params_at(&point),
             score: if maximize { -outcome.loss } else { outcome.loss },
             rounds: outcome.rounds,
             status: match (outcome.is_cut_short, reached_end) {
@@ -122,18 +158,27 @@ impl Search {
                 (false, true) => TrialStatus::Complete,
                 (false, false) => TrialStatus::Dropped,
             },
-            elapsed_ms: budget.elapsed_ms() - start,
+            elapsed_ms,
         };
         if reached_end {
             let place = self.contenders.partition_point(|it| it.outcome.loss <= outcome.loss);
-            let (trial, round_ms) = (trial.clone(), folds.round_ms());
+            let trial = trial.clone();
             self.contenders.insert(place, Contender { trial, outcome, round_ms, point });
         }
-        Ok(Some(trial))
+        trial
+    }
+
+    fn params_at(&self, point: &Point) -> Vec<(&'static str, f64)> {
+        [self.common.clone(), self.space.params_at(point)].concat()
     }
 
     /// Also returns whether the trial reached the last stage.
-    async fn race(&mut self, budget: &Budget<'_>, folds: &mut Folds) -> Result<(Outcome, bool)> {
+    async fn race(
+        &self,
+        budget: &Budget<'_>,
+        folds: &mut Folds,
+        heat_losses: &mut Vec<f64>,
+    ) -> Result<(Outcome, bool)> {
         // The first trial runs the last stage first, so that there is a result whenever time ends.
         let first = match self.best() {
             None => Some(self.run_stage(budget, folds, self.last).await?),
@@ -142,12 +187,11 @@ impl Search {
         if let Some(outcome) = first.filter(|outcome| outcome.is_cut_short) {
             return Ok((outcome, true));
         }
-        for heat in 0..self.heats.len() {
-            let outcome = self.run_stage(budget, folds, self.heats[heat].0).await?;
-            let losses = &mut self.heats[heat].1;
-            let rank = losses.iter().filter(|&&loss| loss < outcome.loss).count();
-            losses.push(outcome.loss);
-            let passes = (rank as f64) < (PASSING_SHARE * losses.len() as f64).max(2.0);
+        for (stage, others) in &self.heats {
+            let outcome = self.run_stage(budget, folds, *stage).await?;
+            heat_losses.push(outcome.loss);
+            let rank = others.iter().filter(|&&loss| loss < outcome.loss).count();
+            let passes = (rank as f64) < (PASSING_SHARE * (others.len() + 1) as f64).max(2.0);
             let is_over = budget.is_over(self.best());
             if first.is_none() && (is_over || !passes) {
                 return Ok((Outcome { is_cut_short: is_over, ..outcome }, false));

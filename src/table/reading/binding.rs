@@ -48,7 +48,7 @@ impl Reading {
     fn bind_by_position(&mut self, batch: &Batch) -> Result<()> {
         let (features, others) = self.fields.split_at_mut(self.feature_count);
         let listed = self.options.ignore.iter().chain(&self.options.keep);
-        let taken: Vec<usize> = (others.iter().filter_map(Field::column))
+        let taken: Vec<usize> = (others.iter().filter_map(Field::own_column))
             .chain(listed.filter_map(|name| batch.header.find(name)))
             .collect();
         let free = (0..batch.header.columns).filter(|column| !taken.contains(column));
@@ -88,6 +88,7 @@ impl Reading {
         match role {
             Role::Feature if self.named => "a feature".into(),
             Role::Feature => "a feature known by position, as in row arrays or a matrix".into(),
+            Role::Order => "the one to order the rows by".into(),
             _ => format!("the {}", role.setting()),
         }
     }
@@ -109,7 +110,7 @@ fn match_loosely(fields: &mut [Field], header: &Header) {
     if fields.iter().all(|field| field.place != Place::Absent) {
         return;
     }
-    let taken: FxHashSet<usize> = fields.iter().filter_map(Field::column).collect();
+    let taken: FxHashSet<usize> = fields.iter().filter_map(Field::own_column).collect();
     // By key: the fields that lack a column, and the columns that lack a field.
     let mut pairs = FxHashMap::<String, [Vec<usize>; 2]>::default();
     for (index, field) in fields.iter().enumerate().filter(|(_, it)| it.place == Place::Absent) {

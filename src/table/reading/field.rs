@@ -19,18 +19,21 @@ pub enum Role {
     Weight,
     BaseMargin,
     Group,
+    /// It puts the rows in order of time, and keeps its column from no other role.
+    Order,
     /// It is read only to be shown.
     Unused,
 }
 
 impl Role {
-    pub const TARGETS: [Self; 6] = [
+    pub const TARGETS: [Self; 7] = [
         Self::Label,
         Self::LabelLower,
         Self::LabelUpper,
         Self::Weight,
         Self::BaseMargin,
         Self::Group,
+        Self::Order,
     ];
 
     pub fn setting(self) -> Setting {
@@ -42,6 +45,7 @@ impl Role {
             Self::Weight => Setting::Weight,
             Self::BaseMargin => Setting::BaseMargin,
             Self::Group => Setting::Group,
+            Self::Order => Setting::SplitBy,
             Self::Unused => Setting::Ignore,
         }
     }
@@ -90,8 +94,9 @@ impl Field {
 
     /// A number in the list for all columns leaves the targets alone, where 0 or -1 is often a class.
     pub fn mark(&mut self, markers: &Markers) {
-        let applies =
-            |marker: &&String| self.role == Role::Feature || marker.parse::<f64>().is_err();
+        let applies = |marker: &&String| {
+            matches!(self.role, Role::Feature | Role::Order) || marker.parse::<f64>().is_err()
+        };
         let own =
             markers.by_column.iter().filter(|(name, _)| *name == self.name).flat_map(|it| &it.1);
         for marker in markers.everywhere.iter().filter(applies).chain(own) {
@@ -106,6 +111,11 @@ impl Field {
 
     pub fn column(&self) -> Option<usize> {
         if let Place::Column(column) = self.place { Some(column) } else { None }
+    }
+
+    /// Its column, unless a feature may have that too.
+    pub fn own_column(&self) -> Option<usize> {
+        self.column().filter(|_| self.role != Role::Order)
     }
 
     /// The grid of a bound batch that holds it, and its column there. Sparse rows have none.

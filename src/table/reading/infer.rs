@@ -48,6 +48,9 @@ impl Reading {
         let mut targets = reading.target_fields(None, &sample.batches[0], &header)?;
         reading.infer_label(&mut targets, sample)?;
         let sample = &*sample;
+        if let Some(order) = targets.iter_mut().find(|field| field.role == Role::Order) {
+            *order = reading.examine(order.name.clone(), Role::Order, &header, sample).field;
+        }
         let names = reading.candidates(&header, sample)?;
         let examine = |name: String| Ok(reading.examine(name, Role::Feature, &header, sample));
         let mut unused = Vec::new();
@@ -153,7 +156,8 @@ impl Reading {
                 &format!("in {setting}"),
             ));
         }
-        let targets = Role::TARGETS.into_iter().flat_map(|role| self.options.named(role));
+        let roles = Role::TARGETS.into_iter().filter(|&role| role != Role::Order);
+        let targets = roles.flat_map(|role| self.options.named(role));
         let taken: FxHashSet<&String> = targets.chain(ignore).chain(keep).collect();
         Ok(match features {
             _ if *purpose == ReadPurpose::Preview => Vec::new(),

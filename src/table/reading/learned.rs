@@ -75,7 +75,11 @@ impl Reading {
                 Setting::Types
             )
         });
-        let used = self.fields.iter().filter(|field| field.role != Role::Unused);
+        let is_feature = |name: &String| self.features().iter().any(|it| it.name == *name);
+        let used = self.fields.iter().filter(|field| match field.role {
+            Role::Order => !is_feature(&field.name),
+            role => role != Role::Unused,
+        });
         left_out
             .chain(inference.warnings.iter().cloned())
             .chain(late_text)

@@ -30,6 +30,7 @@ impl Reading {
             let is_lone_label = role == Role::Label && given + names.len() == 1;
             let reader = || match reference {
                 _ if role == Role::Group => of_type(ColumnType::Category),
+                Some(schema) if role == Role::Order => self.order_reader(schema),
                 Some(schema) if is_lone_label => label_reader(&schema.label_type),
                 _ => of_type(ColumnType::Number),
             };
@@ -39,8 +40,19 @@ impl Reading {
                 ..Field::new(role.setting().to_string(), role, reader())
             }));
         }
-        fields.iter_mut().filter(|it| it.role == Role::Label).for_each(|it| it.mark(&self.markers));
+        let takes_markers = |field: &&mut Field| matches!(field.role, Role::Label | Role::Order);
+        fields.iter_mut().filter(takes_markers).for_each(|it| it.mark(&self.markers));
         Ok(fields)
+    }
+
+    /// That of the feature of its name. Another column takes its first value's type.
+    fn order_reader(&self, schema: &Schema) -> ColumnReader {
+        let name = self.options.order_by.as_deref().unwrap_or_default();
+        let reader = match schema.columns.iter().find(|it| it.name == name && !it.is_empty) {
+            Some(column) => ColumnReader::of(column),
+            None => ColumnReader { kind: self.options.declared_type(name), ..Default::default() },
+        };
+        ColumnReader { missing: self.missing, ..reader }
     }
 
     fn target_roles(&self) -> impl Iterator<Item = Role> + use<> {
@@ -57,10 +69,8 @@ impl Reading {
             bail!(InvalidOption, "{setting} is given twice: as values, and as a column's name.");
         }
         if !names.is_empty() && first.sparse.is_some() {
-            bail!(
-                InvalidOption,
-                "{setting} cannot be a column of a sparse matrix. Pass its values."
-            );
+            let fix = if role == Role::Order { "Sort its rows" } else { "Pass its values" };
+            bail!(InvalidOption, "{setting} cannot be a column of a sparse matrix. {fix}.");
         }
         match names.iter().find(|name| header.find(name).is_none()) {
             Some(name) => Err(header.lacks(&first.origin.table(), name, &self.describe(role))),
@@ -112,6 +122,10 @@ impl Reading {
                 Role::BaseMargin => &mut targets.base_margins,
                 Role::Group => {
                     targets.groups = group_codes(&mut fields[0], batch)?;
+                    continue;
+                }
+                Role::Order => {
+                    targets.order = order_keys(&mut fields[0], batch, self.options.strict)?;
                     continue;
                 }
                 Role::Feature | Role::Unused => continue,
@@ -225,6 +239,28 @@ fn group_codes(field: &mut Field, batch: &Batch) -> Result<Vec<u32>> {
         codes.push(groups.code(&name).unwrap_or_else(|| groups.add(&name)));
     }
     Ok(codes)
+}
+
+fn order_keys(field: &mut Field, batch: &Batch, is_strict: bool) -> Result<Vec<f64>> {
+    use ColumnType::{Boolean, Category, Text};
+    let mut keys = memory::with_capacity(batch.rows)?;
+    for row in 0..batch.rows {
+        let key = field.learn(cell_of(field, batch, row), &batch.origin, row, is_strict)?;
+        let fault = match field.reader.kind {
+            Some(Boolean | Category | Text) => {
+                "rows can be ordered only by dates, times or numbers, and this column holds others"
+            }
+            _ if !key.is_finite() => {
+                "the value to order the row by is missing or infinite. Fill it in, or drop the row"
+            }
+            _ => {
+                keys.push(key + 0.0);
+                continue;
+            }
+        };
+        return Err(batch.origin.locate(row, &field.name, error!(InvalidData, "{fault}.")));
+    }
+    Ok(keys)
 }
 
 /// The columns that had a role in training. Rows may come without labels, and then need no group.

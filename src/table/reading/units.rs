@@ -22,8 +22,8 @@ impl UnitWatch {
         }
         self.0.resize_with(fields.len(), Units::default);
         for (field, units) in fields.iter().zip(&mut self.0) {
-            let is_read =
-                field.reader.kind == Some(ColumnType::Number) && field.role != Role::Unused;
+            let is_read = field.reader.kind == Some(ColumnType::Number)
+                && !matches!(field.role, Role::Unused | Role::Order);
             let Some((grid, column)) = field.cells(batch).filter(|_| is_read) else { continue };
             for row in 0..grid.rows {
                 if units.has_bare && grid.texts.is_empty() {

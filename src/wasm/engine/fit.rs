@@ -16,6 +16,7 @@ use crate::boost::{RoundReport, Trained, Training, Validation};
 use crate::error::Result;
 use crate::fit::{
     self, AutoOptions, Checkpointing, CrossValidation, Folding, HoldOut, MetricSummary, Request,
+    Tuning,
 };
 use crate::model::{Format, Model};
 use crate::table::Class;
@@ -38,6 +39,15 @@ struct Settings {
     auto: Option<AutoOptions>,
 }
 
+/// The calls that give a model, and can be resumed.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Method {
+    Train,
+    AutoTrain,
+    Tune,
+}
+
 #[derive(Serialize)]
 struct TrainedOut {
     #[serde(with = "preserve")]
@@ -46,9 +56,11 @@ struct TrainedOut {
     description: JsValue,
     history: Vec<RoundReport>,
     warnings: Vec<String>,
+    search: Option<Tuning>,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct CrossValidationOut {
     rounds: usize,
     metrics: Vec<MetricSummary>,
@@ -56,6 +68,9 @@ struct CrossValidationOut {
     predictions: Float32Array,
     #[serde(with = "preserve")]
     fold: Int32Array,
+    #[serde(with = "preserve")]
+    labels: Float32Array,
+    label_values: Vec<Class>,
     classes: Vec<Class>,
     warnings: Vec<String>,
 }
@@ -121,30 +136,31 @@ impl FitHandle {
     }
 
     /// With a period, the run is saved that often, and resumes from `saved` if there is one.
-    pub fn train(self, period_ms: Option<u32>, saved: Option<Vec<u8>>, restarts: bool) -> Promise {
-        let Self { request, caller, .. } = self;
-        caller.job.host.checkpoint_every(period_ms.unwrap_or(0));
-        promise(async move {
-            let saving = period_ms.map(|_| Checkpointing { saved: saved.as_deref(), restarts });
-            Ok(to_js(&trained_out(fit::train(caller.session(), request, saving).await?)?))
-        })
-    }
-
-    /// It is saved and resumed as [`Self::train`] is.
-    #[wasm_bindgen(js_name = autoTrain)]
-    pub fn auto_train(
+    pub fn train(
         self,
+        method: JsValue,
         period_ms: Option<u32>,
         saved: Option<Vec<u8>>,
         restarts: bool,
     ) -> Promise {
-        let Self { request, caller, folding, auto, .. } = self;
+        let Self { request, caller, folding, trials, auto } = self;
         caller.job.host.checkpoint_every(period_ms.unwrap_or(0));
         promise(async move {
             let saving = period_ms.map(|_| Checkpointing { saved: saved.as_deref(), restarts });
-            let trained =
-                fit::auto_train(caller.session(), request, (auto, folding), saving).await?;
-            Ok(to_js(&trained_out(trained)?))
+            let session = caller.session();
+            let (Trained { model, history, warnings }, search) = match options_from(method)? {
+                Method::Train => (fit::train(session, request, saving).await?, None),
+                Method::AutoTrain => {
+                    (fit::auto_train(session, request, (auto, folding), saving).await?, None)
+                }
+                Method::Tune => {
+                    let tuned = fit::tune(session, request, folding, trials, saving).await?;
+                    (tuned.0, Some(tuned.1))
+                }
+            };
+            let description = to_js(&model.description());
+            let model = copy_out(&model.save(Format::Ubjson))?;
+            Ok(to_js(&TrainedOut { model, description, history, warnings, search }))
         })
     }
 
@@ -152,30 +168,18 @@ impl FitHandle {
     pub fn cross_validate(self) -> Promise {
         let Self { request, caller, folding, .. } = self;
         promise(async move {
-            let CrossValidation { rounds, metrics, predictions, folds, classes, warnings } =
-                fit::cross_validate(caller.session(), request, folding).await?;
+            let found = fit::cross_validate(caller.session(), request, folding).await?;
+            let CrossValidation { rounds, metrics, label_values, classes, warnings, .. } = found;
             Ok(to_js(&CrossValidationOut {
                 rounds,
                 metrics,
-                predictions: floats_out(&predictions)?,
-                fold: Int32Array::new(&copy_out(bytemuck::cast_slice(&folds))?.buffer()),
+                predictions: floats_out(&found.predictions)?,
+                fold: Int32Array::new(&copy_out(bytemuck::cast_slice(&found.folds))?.buffer()),
+                labels: floats_out(&found.labels)?,
+                label_values,
                 classes,
                 warnings,
             }))
         })
     }
-
-    /// Gives the final fit and the search.
-    pub fn tune(self) -> Promise {
-        let Self { request, caller, folding, trials, .. } = self;
-        promise(async move {
-            let (trained, tuning) = fit::tune(caller.session(), request, folding, trials).await?;
-            Ok(to_js(&(trained_out(trained)?, tuning)))
-        })
-    }
-}
-
-fn trained_out(Trained { model, history, warnings }: Trained) -> Result<TrainedOut> {
-    let description = to_js(&model.description());
-    Ok(TrainedOut { model: copy_out(&model.save(Format::Ubjson))?, description, history, warnings })
 }
