@@ -52,7 +52,11 @@ export function runFit<Event, Result>(
       },
       settings: {
         ...{ rounds, earlyStoppingRounds, timeLimitMs, trials, holdOut, auto: options.auto },
-        folds: folds && { ...splitSettings(folds), count: folds.count, by: data.info.roles.orderBy },
+        folds: folds && {
+          ...splitSettings(folds),
+          count: folds.count,
+          by: data.info.roles.orderBy,
+        },
         elapsedMs: performance.now() - began,
         positiveClass: options.positiveClass?.toString() ?? data.info.roles.positiveClass,
         scoresTrainingRows: options.trainMetrics ?? false,

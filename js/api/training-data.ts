@@ -91,7 +91,13 @@ async function readForTraining(
   // An earlier model's thresholds need not be these rows' cuts.
   const keepRaw = storage?.keepRaw === true || needs.needsRaw || model !== undefined;
   const bins = maxBin ?? (model?.params.max_bin as number | undefined);
-  const reading = { ...options, group, orderBy: by, maxBin: bins, storage: { ...storage, keepRaw } };
+  const reading = {
+    ...options,
+    group,
+    orderBy: by,
+    maxBin: bins,
+    storage: { ...storage, keepRaw },
+  };
   return readData(call, source, reading, { reference: model?.save(), preparing });
 }
 

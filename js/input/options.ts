@@ -129,6 +129,15 @@ function marginColumns(baseMargin: ColumnOptions['baseMargin']): string[] {
 /** The columns that the options give a role other than feature. */
 export function roleColumns(options: WorkerOptions): string[] {
   const { labels, labelLower, labelUpper, weight, baseMargins, group, orderBy, keep } = options;
-  const names = [...labels, labelLower, labelUpper, weight, ...baseMargins, group, orderBy, ...keep];
+  const names = [
+    ...labels,
+    labelLower,
+    labelUpper,
+    weight,
+    ...baseMargins,
+    group,
+    orderBy,
+    ...keep,
+  ];
   return names.filter((name) => name !== undefined);
 }

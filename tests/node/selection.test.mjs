@@ -1,7 +1,19 @@
 import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
-import { configure, crossValidate, Dataset, evaluate, shutdown, train, tune } from 'wasmboost';
+import {
+  Checkpoint,
+  configure,
+  crossValidate,
+  Dataset,
+  evaluate,
+  Model,
+  shutdown,
+  train,
+  tune,
+} from 'wasmboost';
 import { generator } from '../oracle/table.mjs';
+import { temporaryFolder } from '../support/index.mjs';
+import { hasCheckpoint } from './checkpoints.mjs';
 
 /** Few distinct values, so that any large share of the rows has the same cuts as all of them. */
 function makeRows(count, seed) {
@@ -21,6 +33,36 @@ const timeless = (trials) => trials.map((trial) => ({ ...trial, elapsedMs: 0 }))
 const invalid = (message) => ({ code: 'INVALID_OPTION', message });
 
 after(shutdown);
+
+test('progress of a run that stops early ends at 100%', async () => {
+  const stop = (event) => event.stop();
+  for (const [fit, options] of [
+    [train, { validation: 0.2, earlyStoppingRounds: 2 }],
+    [train, { onRound: stop }],
+    [train, { timeLimitMs: 0 }],
+    [crossValidate, { earlyStoppingRounds: 2 }],
+    [crossValidate, { onRound: stop }],
+    [tune, { onTrial: stop }],
+    [tune, { timeLimitMs: 0 }],
+  ]) {
+    let last;
+    const onProgress = (status) => void (last = status);
+    await fit(rows, { ...regression, rounds: 2000, ...options, onProgress });
+    assert.deepEqual([last.phase, last.fraction, last.remainingMs], ['training', 1, 0]);
+  }
+});
+
+test('classes that f32 would round come back exactly', async () => {
+  const label = rows.map(({ a }) => (a > 3 ? 20_240_301 : 123_456_789_012));
+  const model = await train(rows, {
+    label,
+    features,
+    params: { objective: 'binary:logistic' },
+    rounds: 2,
+  });
+  assert.deepEqual(model.classes, [20_240_301, 123_456_789_012]);
+  assert.deepEqual([...Model.load(model.save()).classify(rows)], label);
+});
 
 describe('crossValidate', () => {
   for (const [label, metric, width] of [
@@ -94,6 +136,39 @@ describe('crossValidate', () => {
       assert.deepEqual([stopped.metrics, stopped.predictions], [exact.metrics, exact.predictions]);
     });
   }
+
+  test('labels come back as written, and rows line up with those of the source', async () => {
+    const isBlank = (row) => row % 50 === 0 || row === 599;
+    for (const [labelOf, params, blank] of [
+      [({ kind }) => kind, {}, null],
+      [({ y }) => y > 0, {}, null],
+      [({ a }) => 20_240_301 + 10 * (a % 3), { objective: 'multi:softprob' }, null],
+      [({ y }) => Math.fround(y), {}, NaN],
+    ]) {
+      const table = rows.map((row, at) => ({ ...row, y: isBlank(at) ? null : labelOf(row) }));
+      const options = { ...regression, params, rounds: 1, folds: 2 };
+      const all = await crossValidate(table, options);
+      const labelled = await crossValidate(
+        table.filter(({ y }) => y !== null),
+        options,
+      );
+      assert.deepEqual(
+        [...all.labels],
+        table.map(({ y }) => y ?? blank),
+      );
+      for (const [name, filler] of [
+        ['fold', -1],
+        ['predictions', NaN],
+      ]) {
+        const isOfBlank = (_, at) => isBlank(Math.floor(at / (all[name].length / table.length)));
+        assert.deepEqual(
+          all[name].filter((_, at) => !isOfBlank(_, at)),
+          labelled[name],
+        );
+        assert.deepEqual(new Set(all[name].filter(isOfBlank)), new Set([filler]));
+      }
+    }
+  });
 
   test('folds that lack a class are left out of the mean, with a warning', async () => {
     const table = Array.from({ length: 100 }, (_, x) => ({ x, y: x >= 98 }));
@@ -202,6 +277,34 @@ describe('tune', () => {
       fractions.toSorted((a, b) => a - b),
     );
     assert.ok(fractions[0] < 1 && fractions.at(-1) === 1);
+  });
+
+  test('an interrupted search resumes to the same result', async () => {
+    await shutdown();
+    configure({ directory: temporaryFolder() });
+    const checkpoint = { name: 'search', everyMs: 1 };
+    const options = { ...regression, rounds: 30, trials: 999, params: { seed: 'random' } };
+    let [seed, last] = [];
+    const fail = async ({ trial, finished }) => {
+      [seed, last] = [trial.params.seed, finished];
+      assert.ok(finished < 5 || !(await hasCheckpoint()));
+    };
+    await assert.rejects(tune(rows, { ...options, checkpoint, onTrial: fail }), {
+      code: 'CALLBACK_FAILED',
+    });
+    await assert.rejects(tune(rows, { ...options, checkpoint, folds: 2 }), {
+      code: 'CHECKPOINT_MISMATCH',
+    });
+
+    const [told, trials] = [[], last + 4];
+    const onTrial = ({ finished }) => void told.push(finished);
+    const resumed = await tune(rows, { ...options, trials, checkpoint, onTrial });
+    const whole = await tune(rows, { ...options, trials, params: { seed } });
+    assert.ok(told[0] > 1 && told.at(-1) === trials);
+    const outcomes = ({ trials }) => trials.map(({ score, status }) => [score, status]);
+    assert.deepEqual([outcomes(resumed), resumed.params], [outcomes(whole), whole.params]);
+    assert.deepEqual(resumed.model.predict(rows), whole.model.predict(rows));
+    assert.deepEqual(await Checkpoint.list(), []);
   });
 
   test('stopping keeps the best so far; a signal rejects', async () => {
