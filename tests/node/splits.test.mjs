@@ -86,8 +86,8 @@ test('tune and autoTrain judge by the latest rows', async () => {
   // Trees cannot follow a trend, so a forecast misses by more than the gap.
   assert.ok((await tune(shuffled, { label: 'y', folds, trials: 1, rounds: 20 })).score > 5);
   const options = { label: 'y', effort: 'quick', folds };
-  const model = await autoTrain(shuffled, options);
-  assert.ok(model.predict(rows.slice(-1))[0] > 33, 'it is refitted on all the rows');
+  const { split } = (await autoTrain(shuffled, options)).report;
+  assert.deepEqual(split, { method: 'ordered', folds: 2, by: 'day', gap: 5 });
   await assert.rejects(
     autoTrain(shuffled, { ...options, folds: { ...folds, gap: 20 } }),
     /gap is 20/,

@@ -114,7 +114,8 @@ impl Account<'_> {
             method: self.folding.split.unwrap_or(usual).into(),
             folds: holdout.fold_count,
             group_by: self.table.data.schema().roles.group.first().cloned(),
-            ..SplitAccount::default()
+            by: self.folding.by.clone().filter(|_| self.is_ordered()),
+            gap: (self.folding.gap > 0).then_some(self.folding.gap as f64),
         }
     }
 

@@ -5,12 +5,12 @@ use super::member::{Ground, Member};
 use super::table::Table;
 use crate::error::Result;
 use crate::fit::report::best_constant;
-use crate::memory;
+use crate::fit::row_order::values_of;
 use crate::objective::ObjectiveSpec;
 use crate::pages::Dataset;
-use crate::runtime::{Job, radix};
+use crate::runtime::radix;
 use crate::table::text::name_key;
-use crate::table::{Column, ColumnType, Matrix, Targets};
+use crate::table::{Column, ColumnType, Targets};
 
 const EARLIER_SHARE: f64 = 0.8;
 const LEAST_ROWS: usize = 20;
@@ -86,21 +86,6 @@ fn date_column(data: &Dataset) -> Option<usize> {
     };
     let starts = data.schema().columns.iter().enumerate().rev().filter_map(start);
     starts.max_by(|first, second| first.1.total_cmp(&second.1)).map(|(at, _)| at)
-}
-
-/// Less the column's offset. Without a spool they come from bins, which keep their order.
-async fn values_of(job: &Job, data: &Dataset, column: usize) -> Result<Vec<f32>> {
-    if let Some(spool) = &data.spool {
-        let offset = data.schema().columns[column].offset;
-        return Ok(spool.column(column).await?.iter().map(|date| (date - offset) as f32).collect());
-    }
-    let mut values = memory::filled(0.0, data.rows())?;
-    let copy = |matrix: &Matrix, _, out: &mut [f32]| {
-        out.iter_mut().enumerate().for_each(|(row, value)| *value = matrix.get(row, column));
-        Ok(())
-    };
-    data.scan(job, std::iter::empty(), (&mut values, 1), usize::MAX, copy).await?;
-    Ok(values)
 }
 
 /// The change of date that is nearest to the wanted share, and leaves most rows before it.
