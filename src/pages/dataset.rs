@@ -130,7 +130,8 @@ impl Dataset {
             for (column, profile) in schema.columns.iter_mut().zip(sketch.profiles()) {
                 column.profile = Some(profile);
             }
-            let layout = Layout::new(rows, sketch.finish(job, &schema).await?);
+            let layout =
+                Layout::new(rows, sketch.finish(job, &schema, &feed.source().useful_bins()).await?);
             present = layout.columns.iter().map(|column| column.present).collect();
             job.begin_phase(Phase::Binning, Some(rows as u64));
             binned = OnceCell::from(match &raw {
@@ -274,7 +275,7 @@ impl Dataset {
             sketch.add(job, &page, &weights).await?;
             first += page.rows;
         }
-        let layout = Layout::new(self.rows(), sketch.finish(job, &self.schema).await?);
+        let layout = Layout::new(self.rows(), sketch.finish(job, &self.schema, &[]).await?);
         job.enter(stage);
         Ok(layout)
     }

@@ -23,6 +23,11 @@ pub trait RowSource {
     /// What the user should know about how the rows were read.
     fn warnings(&self) -> Vec<String>;
 
+    /// By column, if any has no use for as many bins as are allowed: how many it has use for.
+    fn useful_bins(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// The warnings in the form that scoring passes on.
     fn findings(&self) -> Vec<Finding> {
         Vec::new()

@@ -51,7 +51,7 @@ use crate::setting::Setting;
 use crate::table::Schema;
 
 /// For the trees. They compress to about a third.
-const USUAL_BYTES: usize = 8_000_000;
+const USUAL_BYTES: usize = 20_000_000;
 /// Of a limit on the model's size, the shares that preparation and ranges may take.
 const PREPARATION_SHARE: f64 = 0.4;
 const RANGES_SHARE: f64 = 0.05;

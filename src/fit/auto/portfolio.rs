@@ -46,14 +46,34 @@ const PILOT: Settings = Settings {
     seed: 0,
 };
 
-/// In the order of their use to a mix that has those before them.
-const KINDS: [Settings; 5] = [
-    PILOT,
-    Settings { starts_linear: true, depth: 4, subsample: 0.7, lambda: 10.0, ..PILOT },
-    Settings { is_symmetric: true, depth: 6, columns: 0.5, lambda: 3.0, ..PILOT },
-    Settings { depth: 9, subsample: 0.6, columns: 0.3, lambda: 10.0, ..PILOT },
-    Settings { depth: 3, columns: 0.5, lambda: 3.0, ..PILOT },
+const SYMMETRIC: Settings =
+    Settings { is_symmetric: true, depth: 6, min_child_weight: 0.04, ..PILOT };
+
+/// The kinds that follow it, most useful first: for a noisy label, and for one with much to learn.
+const KINDS: [[Settings; 2]; 4] = [
+    [Settings { starts_linear: true, ..SYMMETRIC }; 2],
+    [
+        Settings { subsample: 0.7, columns: 0.25, lambda: 3.0, ..SYMMETRIC },
+        Settings { columns: 0.6, lambda: 2.0, ..SYMMETRIC },
+    ],
+    [
+        Settings { depth: 2, subsample: 0.6, lambda: 3.0, ..PILOT },
+        Settings { depth: 8, lambda: 3.0, ..SYMMETRIC },
+    ],
+    [Settings {
+        starts_linear: true,
+        depth: 4,
+        subsample: 0.6,
+        columns: 0.2,
+        lambda: 20.0,
+        ..PILOT
+    }; 2],
 ];
+/// A pilot that improves for this many rounds has found much to learn.
+const MANY_ROUNDS: usize = 70;
+const MOST_PILOT_ROUNDS: usize = 150;
+/// A member that was cut short is taken to need this many times its rounds.
+const UNSEEN_ROUNDS: f64 = 2.0;
 
 /// What a level of effort allows.
 struct Allowance {
@@ -62,22 +82,35 @@ struct Allowance {
     rounds: f64,
     /// These are trained whatever they cost, and no more than the second number.
     members: (usize, usize),
-    /// `eta` is set so that a member takes about so many rounds, and is no lower than this.
-    aim: (f64, f64),
+    /// The least `eta`. It rises for a member that would then take more than the usual rounds.
+    eta: f64,
+    usual_rounds: f64,
 }
 
 impl Effort {
     fn allowance(self) -> Allowance {
         match self {
-            Self::Quick => {
-                Allowance { folds: 4, rounds: 800.0, members: (2, 3), aim: (100.0, 0.08) }
-            }
-            Self::Balanced => {
-                Allowance { folds: 5, rounds: 6_000.0, members: (4, 8), aim: (250.0, 0.04) }
-            }
-            Self::Best => {
-                Allowance { folds: 8, rounds: 50_000.0, members: (6, 24), aim: (600.0, 0.02) }
-            }
+            Self::Quick => Allowance {
+                folds: 4,
+                rounds: 600.0,
+                members: (2, 3),
+                eta: 0.08,
+                usual_rounds: 100.0,
+            },
+            Self::Balanced => Allowance {
+                folds: 5,
+                rounds: 5_000.0,
+                members: (3, 7),
+                eta: 0.04,
+                usual_rounds: 250.0,
+            },
+            Self::Best => Allowance {
+                folds: 8,
+                rounds: 50_000.0,
+                members: (5, 20),
+                eta: 0.02,
+                usual_rounds: 600.0,
+            },
         }
     }
 
@@ -137,9 +170,8 @@ pub(super) struct Portfolio {
 const FULL_EFFORT_CELLS: f64 = 2e7;
 
 impl Portfolio {
-    pub fn kinds(&self) -> &'static [Settings] {
-        &KINDS
-    }
+    /// How many members come before the neighbours.
+    pub const KINDS: usize = 1 + KINDS.len();
 
     fn allowance(&self) -> Allowance {
         let mut allowance = self.effort.unwrap_or_default().allowance();
@@ -165,34 +197,30 @@ impl Portfolio {
     }
 
     pub fn next(&self, search: &Search) -> Option<Settings> {
-        let Allowance { rounds, members: (least, most), aim: (aim, least_eta), .. } =
-            self.allowance();
+        let Allowance { rounds, members: (least, most), eta, usual_rounds, .. } = self.allowance();
         if search.tried >= most || (search.tried >= least && search.work >= rounds) {
             return None;
         }
         let key = Key::new(self.seed).with(Purpose::Members).at(search.tried);
-        let (seed, most_rounds) = (key.bits() as u32, 3 * aim as usize);
+        let (seed, most_rounds) = (key.bits() as u32, 5 * usual_rounds as usize);
         let Some(pilot) = search.members.first() else {
-            return Some(Settings { seed, most_rounds: most_rounds / 2, ..PILOT });
+            return Some(Settings { seed, most_rounds: MOST_PILOT_ROUNDS, ..PILOT });
         };
         let mut ranked: Vec<&Member> = search.members.iter().collect();
         ranked.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-        let (settings, like) = match KINDS.get(search.tried) {
-            Some(&kind) => (kind, pilot),
+        let (settings, like) = match KINDS.get(search.tried - 1) {
+            Some(kinds) => (kinds[usize::from(pilot.rounds >= MANY_ROUNDS)], pilot),
             None => {
                 let parent = ranked[[0, 0, 1][key.at(0).below(3)]];
                 (parent.settings.neighbour(key.at(1)), parent)
             }
         };
-        let distance =
-            like.rounds as f64 * like.settings.eta * if like.was_cut_short { 1.5 } else { 1.0 };
+        let distance = like.rounds as f64
+            * like.settings.eta
+            * if like.was_cut_short { UNSEEN_ROUNDS } else { 1.0 };
+        // More to learn is paid for half in rounds and half in longer steps.
+        let eta = (eta * distance / usual_rounds).sqrt().clamp(eta, 0.3);
         let starts_linear = settings.starts_linear && self.has_linear_start;
-        Some(Settings {
-            eta: (distance / aim).clamp(least_eta, 0.3),
-            starts_linear,
-            most_rounds,
-            seed,
-            ..settings
-        })
+        Some(Settings { eta, starts_linear, most_rounds, seed, ..settings })
     }
 }

@@ -43,8 +43,8 @@ impl Search {
             self.work += portfolio.work_of(&member);
             self.members.push(member);
             if self.members.len() > MOST_KEPT {
-                let searched = (portfolio.kinds().len()..self.members.len())
-                    .map(|at| (at, self.members[at].loss));
+                let searched =
+                    (Portfolio::KINDS..self.members.len()).map(|at| (at, self.members[at].loss));
                 let (worst, _) =
                     searched.max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are fewer kinds");
                 self.members.remove(worst);

@@ -127,15 +127,12 @@ impl Table {
             memory_limit: spool.options.memory_limit / self.views,
             ..spool.options
         };
-        let source =
-            PreparedRows::new(Rc::clone(spool), fit, task.targets.clone(), options.memory_limit);
+        let source = PreparedRows::new(Rc::clone(spool), fit, task, options.memory_limit);
         let scores = source.linear_scores();
         let data =
             Rc::new(Dataset::build(job, Box::new(source), spool.shares.take(), options).await?);
         let (scores, outputs) = (scores.take(), task.outputs());
-        let Some(family) =
-            task.family.filter(|_| task.channels.count == outputs && !scores.is_empty())
-        else {
+        let Some(family) = task.linear_start().filter(|_| !scores.is_empty()) else {
             return Ok(View { data, train, start: None });
         };
         let rows = train.iter().map(|&row| row as usize);

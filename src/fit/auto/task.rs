@@ -82,6 +82,11 @@ impl Task {
         !self.constant.classes.is_empty()
     }
 
+    /// The loss by which members can start from the linear scores, which takes one for each output.
+    pub fn linear_start(&self) -> Option<Family> {
+        self.family.filter(|_| self.channels.count == self.outputs())
+    }
+
     /// The margins of these rows before any learning.
     pub fn constant_margins(&self, targets: &Targets) -> Vec<f32> {
         match targets.base_margins[..] {

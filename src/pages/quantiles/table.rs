@@ -64,8 +64,15 @@ impl TableSketch {
         })
     }
 
-    pub async fn finish(self, job: &Job, schema: &Schema) -> Result<Vec<ColumnBins>> {
-        job.map(self.columns.into_iter().zip(&schema.columns), |(column, described)| {
+    /// `useful_bins` is empty, or has a further limit for each column.
+    pub async fn finish(
+        self,
+        job: &Job,
+        schema: &Schema,
+        useful_bins: &[usize],
+    ) -> Result<Vec<ColumnBins>> {
+        let columns = self.columns.into_iter().zip(&schema.columns).enumerate();
+        job.map(columns, |(at, (column, described))| {
             let cuts = if described.kind == ColumnType::Category {
                 ColumnCuts::Categories(column.largest.max(column.sketch.range().1) as usize + 1)
             } else {
@@ -74,7 +81,8 @@ impl TableSketch {
                     column.weighted < self.weighted_rows && self.max_bin == BYTE_CODES;
                 ColumnCuts::from_summary(
                     &column.sketch.finish(),
-                    self.max_bin - usize::from(needs_a_code),
+                    (self.max_bin - usize::from(needs_a_code))
+                        .min(*useful_bins.get(at).unwrap_or(&usize::MAX)),
                 )
             };
             Ok(ColumnBins { cuts, present: column.weighted + column.weightless })

@@ -1,9 +1,12 @@
 //! Fits the linear score: ridge regression on the other prepared columns, by its normal equations.
 //! Their sums are kept by part, so one pass gives the fit without each.
+//!
+//! A column of many values also gets a term for each stretch of its range, so that its line can bend.
 
 use super::{Blocks, Channels, CrossFit, OUTSIDE, PARTS, stride};
 use crate::error::Result;
 use crate::memory;
+use crate::prepare::Step;
 use crate::prepare::linear::{Linear, Term};
 use crate::runtime::Job;
 use crate::table::Values;
@@ -15,6 +18,11 @@ const MOST_WORK: usize = 400_000_000;
 const MOST_ROWS: usize = 40_000;
 /// In rows. It keeps a score that has few rows for each term from following their noise.
 const PENALTY_PER_TERM: f64 = 0.5;
+/// A bend's penalty is one of these multiples of that: the one that suits held-out parts best.
+const STIFFNESSES: [f64; 4] = [0.2, 3.0, 50.0, 1_000.0];
+/// Stretches for one column, and for all together, at most; and rows for each, at least.
+const MOST_STRETCHES: (usize, usize) = (8, 120);
+const STRETCH_ROWS: usize = 60;
 
 /// The linear scores without each part in turn, and last those without none; or none at all.
 pub(super) async fn fit(
@@ -27,7 +35,14 @@ pub(super) async fn fit(
     if columns.is_empty() || columns.len() > MOST_TERMS {
         return Ok(Vec::new());
     }
-    let every = stride(fit.parts.len(), MOST_ROWS.min(MOST_WORK / columns.len().pow(2)));
+    let is_curved = |step: &Step| !matches!(step, Step::Is { .. } | Step::Statistics { .. });
+    let steps = fit.whole().steps.iter();
+    let is_curved =
+        Vec::from_iter(steps.flat_map(|step| std::iter::repeat_n(is_curved(step), step.width())));
+    let bent = Vec::from_iter(columns.iter().copied().filter(|&column| is_curved[column]));
+    let stretches = (MOST_STRETCHES.1 / bent.len().max(1)).min(MOST_STRETCHES.0);
+    let most_terms = columns.len() + stretches * bent.len();
+    let every = stride(fit.parts.len(), MOST_ROWS.min(MOST_WORK / most_terms.pow(2)));
     let (mut sampled, mut values) = (Vec::new(), Vec::new());
     for index in 0..rows.count() {
         let (first, block) = rows.block(index).await?;
@@ -45,7 +60,12 @@ pub(super) async fn fit(
             Ok(term(column, values.iter().skip(column).step_by(width).copied()))
         })
         .await?;
-    let terms: Vec<Term> = terms.into_iter().flatten().collect();
+    let mut terms: Vec<Term> = terms.into_iter().flatten().collect();
+    let straight = terms.len();
+    let bends = |column: &usize| {
+        Ok(bends(*column, values.iter().skip(*column).step_by(width).copied(), stretches))
+    };
+    terms.extend(job.map(bent.iter(), bends).await?.into_iter().flatten());
 
     let mut sums = vec![Sums::new(terms.len(), channels.count); PARTS];
     let rows_per_slice = (20_000_000 / (terms.len() + 1).pow(2)).max(1);
@@ -63,14 +83,43 @@ pub(super) async fn fit(
         })
         .await?;
     }
-    job.map(0..PARTS + 1, |left_out| {
+    let solve = |left_out: usize, stiffness: f64| {
         let mut total = Sums::new(terms.len(), channels.count);
         for (_, part) in sums.iter().enumerate().filter(|(part, _)| *part != left_out) {
             total.products.iter_mut().zip(&part.products).for_each(|(sum, more)| *sum += more);
         }
-        Ok(total.solve(&terms))
+        let penalty =
+            |at| PENALTY_PER_TERM * straight as f64 * if at < straight { 1.0 } else { stiffness };
+        total.solve(penalty)
+    };
+    let tried = &STIFFNESSES[..if terms.len() > straight { STIFFNESSES.len() } else { 1 }];
+    let loss = |&stiffness: &f64| {
+        Ok((0..PARTS).map(|part| sums[part].loss(&solve(part, stiffness))).sum::<f64>())
+    };
+    let losses = job.map(tried.iter(), loss).await?;
+    let best = (0..tried.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b])).unwrap_or(0);
+    job.map(0..PARTS + 1, |left_out| {
+        let finite = |value: f64| Some(value as f32).filter(|it| it.is_finite()).unwrap_or(0.0);
+        let mut weights: Vec<f32> = solve(left_out, tried[best]).into_iter().map(finite).collect();
+        let intercepts = weights.split_off(terms.len() * channels.count);
+        Ok(Linear { terms: terms.clone(), weights, intercepts })
     })
     .await
+}
+
+/// A term for each stretch between quantiles, flat outside it.
+fn bends(column: usize, values: impl Iterator<Item = f32>, most: usize) -> Vec<Term> {
+    let mut values = Vec::from_iter(values.filter(|value| value.is_finite()));
+    values.sort_unstable_by(f32::total_cmp);
+    let count = most.min(values.len() / STRETCH_ROWS);
+    if count < 2 {
+        return Vec::new();
+    }
+    let mut knots = Vec::from_iter((0..=count).map(|at| values[at * (values.len() - 1) / count]));
+    knots.dedup();
+    let stretch =
+        |ends: &[f32]| term(column, values.iter().map(|value| value.clamp(ends[0], ends[1])));
+    knots.windows(2).filter(|_| knots.len() > 2).filter_map(stretch).collect()
 }
 
 /// `None` for a column that does not vary.
@@ -125,12 +174,25 @@ impl Sums {
         }
     }
 
+    /// The squared error of a solution on these rows, less a constant.
+    fn loss(&self, solution: &[f64]) -> f64 {
+        let mut loss = 0.0;
+        for (at, row) in self.products.chunks_exact(self.size + self.channels).enumerate() {
+            for channel in 0..self.channels {
+                let of = |term: usize| solution[term * self.channels + channel];
+                let later: f64 = (at + 1..self.size).map(|later| row[later] * of(later)).sum();
+                loss += of(at) * (row[at] * of(at) + 2.0 * (later - row[self.size + channel]));
+            }
+        }
+        loss
+    }
+
+    /// The weights by term and channel, and then the intercepts.
     /// By elimination, which needs no pivoting since the penalty makes the matrix positive definite.
-    fn solve(mut self, terms: &[Term]) -> Linear {
+    fn solve(mut self, penalty: impl Fn(usize) -> f64) -> Vec<f64> {
         let (size, width) = (self.size, self.size + self.channels);
         for at in 0..size {
-            self.products[at * width + at] +=
-                if at < terms.len() { PENALTY_PER_TERM * terms.len() as f64 } else { 1e-9 };
+            self.products[at * width + at] += if at + 1 < size { penalty(at) } else { 1e-9 };
         }
         for pivot in 0..size {
             let (above, below) = self.products.split_at_mut((pivot + 1) * width);
@@ -152,9 +214,6 @@ impl Sums {
                 solution[at * self.channels + channel] = (row[size + channel] - known) / row[at];
             }
         }
-        let finite = |value: f64| Some(value as f32).filter(|it| it.is_finite()).unwrap_or(0.0);
-        let mut weights: Vec<f32> = solution.into_iter().map(finite).collect();
-        let intercepts = weights.split_off(terms.len() * self.channels);
-        Linear { terms: terms.to_vec(), weights, intercepts }
+        solution
     }
 }

@@ -10,8 +10,8 @@ use crate::prepare::statistics::{Statistics, key_of};
 use crate::runtime::Job;
 use crate::table::TypedRows;
 
-/// A mean counts as if this many rows of the overall mean were among its own.
-const SMOOTHING: f64 = 8.0;
+/// A mean counts as if so many rows of the overall mean were among its own, within these limits.
+const SMOOTHING: (f64, f64) = (1.0, 50.0);
 
 pub(super) struct Tally<'a> {
     columns: &'a [usize],
@@ -20,6 +20,8 @@ pub(super) struct Tally<'a> {
     /// By key and part, where its record starts. Most keys of a large column are in one part only.
     places: FxHashMap<(u32, u8), usize>,
     sums: Vec<f64>,
+    /// By part, the weighted sum of all channels' squares.
+    squares: [f64; PARTS],
     /// The entries of `places`, ascending, once all rows are in.
     sorted: Vec<((u32, u8), usize)>,
 }
@@ -34,8 +36,8 @@ pub(super) async fn tally_all<'a>(
 ) -> Result<Vec<Tally<'a>>> {
     let tally = |step: &'a Step| {
         let Step::Statistics { columns, .. } = step else { return None };
-        let (places, sums, sorted) = Default::default();
-        Some(Tally { columns, width: 1 + channels.count, places, sums, sorted })
+        let (places, sums, squares, sorted) = Default::default();
+        Some(Tally { columns, width: 1 + channels.count, places, sums, squares, sorted })
     };
     let mut tallies: Vec<Tally> = steps.iter().filter_map(tally).collect();
     for index in (0..rows.count()).filter(|_| steps.iter().any(|step| tally(step).is_some())) {
@@ -75,6 +77,7 @@ impl Tally<'_> {
             self.sums[at] += weight;
             for (sum, &value) in self.sums[at + 1..].iter_mut().zip(channels.of(first + row)) {
                 *sum += weight * f64::from(value);
+                self.squares[usize::from(part)] += weight * f64::from(value) * f64::from(value);
             }
         }
         Ok(())
@@ -92,9 +95,17 @@ impl Tally<'_> {
         let (mut total, mut sums) = (vec![0.0; self.width], vec![0.0; self.width]);
         sum(&self.sorted, &mut total);
         let all = total[0].max(f64::MIN_POSITIVE);
+        let mut variation = Variation::default();
+        for entries in self.sorted.chunk_by(|a, b| a.0.0 == b.0.0) {
+            sum(entries, &mut sums);
+            variation.add(&sums);
+        }
+        let squares = (0..PARTS).filter(|&it| it != part).map(|it| self.squares[it]).sum();
+        let smoothing = variation.smoothing(&total, squares);
+        sums.fill(0.0);
         let record = |sums: &[f64]| {
             let means = (1..self.width)
-                .map(|at| (sums[at] + SMOOTHING * total[at] / all) / (sums[0] + SMOOTHING));
+                .map(|at| (sums[at] + smoothing * total[at] / all) / (sums[0] + smoothing));
             [sums[0] / all].into_iter().chain(means).map(|value| value as f32).collect::<Vec<_>>()
         };
         let mut statistics = Statistics { unseen: record(&sums), ..Statistics::default() };
@@ -107,4 +118,39 @@ impl Tally<'_> {
         }
         statistics
     }
+}
+
+/// An analysis of variance by key.
+#[derive(Default)]
+struct Variation {
+    keys: f64,
+    squared_weights: f64,
+    /// What the keys' means account for of the sum of squares.
+    explained: f64,
+}
+
+impl Variation {
+    fn add(&mut self, record: &[f64]) {
+        if record[0] > 0.0 {
+            self.keys += 1.0;
+            self.squared_weights += record[0] * record[0];
+            self.explained += explained(record);
+        }
+    }
+
+    /// The variance within a key over that between keys, which makes a smoothed mean the best guess.
+    fn smoothing(&self, total: &[f64], squares: f64) -> f64 {
+        let within = (squares - self.explained) / (total[0] - self.keys);
+        let beyond_chance = self.explained - explained(total) - (self.keys - 1.0) * within;
+        let between = beyond_chance / (total[0] - self.squared_weights / total[0]);
+        if between > 0.0 && within.is_finite() {
+            (within / between).clamp(SMOOTHING.0, SMOOTHING.1)
+        } else {
+            SMOOTHING.1
+        }
+    }
+}
+
+fn explained(record: &[f64]) -> f64 {
+    record[1..].iter().map(|sum| sum * sum).sum::<f64>() / record[0]
 }

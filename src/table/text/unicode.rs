@@ -2,9 +2,6 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::canonical_combining_class;
-
 /// Zero-width spaces, the soft hyphen and direction marks. Joiners are absent: they change words.
 const INVISIBLE: [char; 6] = ['\u{ad}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}'];
 
@@ -34,7 +31,7 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let visible = text.chars().filter(|char| !INVISIBLE.contains(char));
-    let decomposed: String = visible.map(narrow_char).nfd().collect();
+    let decomposed = decompose(&String::from_iter(visible.map(narrow_char)));
     let normal = decomposed.split_whitespace().collect::<Vec<_>>().join(" ");
     if normal == text { text.into() } else { normal.into() }
 }
@@ -63,8 +60,17 @@ pub fn fold(text: &str) -> String {
     folded
 }
 
+/// Into Unicode's form D, which is the same in every version for the characters that it has.
+fn decompose(text: &str) -> String {
+    #[cfg(target_arch = "wasm32")]
+    return js_sys::JsString::from(text).normalize("NFD").into();
+    #[cfg(not(target_arch = "wasm32"))]
+    return unicode_normalization::UnicodeNormalization::nfd(text).collect();
+}
+
+/// A mark that decomposing takes off a letter or a kana.
 pub fn is_accent(char: char) -> bool {
-    !char.is_ascii() && canonical_combining_class(char) != 0
+    matches!(char, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}')
 }
 
 pub fn is_letter(char: char) -> bool {
