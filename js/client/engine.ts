@@ -4,6 +4,7 @@ import { withDeadline } from '../common/deadline.js';
 import { isNode, nodeModule } from '../common/node.js';
 import { assets } from './assets.js';
 import { Channel, type Reply } from '../protocol/channel.js';
+import { watchClosing } from './closing.js';
 import { Launcher } from './launcher.js';
 import {
   type Build,
@@ -154,7 +155,10 @@ export class Engine {
     thread.watch((reason) => this.#onFailure(reason));
     const ask: CallerMethods['ask'] = (call, callback, argument) =>
       this.calls.get(call)?.answer(callback, argument) ?? FAILED;
-    const link: Link = new Channel(thread, { ask }, (error) => this.#onFailure(messageOf(error)));
+    const closing = watchClosing((reason) => void this.end(reason));
+    const link: Link = new Channel(thread, { ask, closing }, (error) =>
+      this.#onFailure(messageOf(error)),
+    );
     this.#links.push(link);
     return { thread, link };
   }

@@ -40,6 +40,8 @@ export interface WorkerMethods {
 export interface CallerMethods {
   /** Runs a callback that a call has exposed. */
   ask(this: void, call: number, callback: number, argument: unknown): unknown;
+  /** The worker begins, or has ended, closing a file. */
+  closing(this: void, isClosing: boolean): void;
 }
 
 /** The steps that calls are made of. */

@@ -5,6 +5,7 @@ import { type CallerMethods, GREETING, type WorkerMethods } from '../protocol/me
 import { Job } from './job.js';
 import { operations } from './operations.js';
 import { crash, parentPort } from './scope.js';
+import { reportClosing } from './storage/closing.js';
 import { instantiate, joinPool } from './wasm.js';
 import { Context } from './context.js';
 
@@ -50,4 +51,5 @@ const port = parentPort();
 const channel: Channel<WorkerMethods, CallerMethods> = new Channel(port, methods, crash);
 // A trap inside a promise's callback would otherwise go unheard, and its call would never settle.
 globalThis.addEventListener?.('unhandledrejection', (event) => crash(event.reason));
+reportClosing((isClosing) => void channel.call('closing', [isClosing]));
 port.post(GREETING, []);

@@ -53,6 +53,19 @@ for (const name of BROWSERS) {
       });
     }
 
+    if (name === 'chromium') {
+      test('site data is cleared just as a file is closing', async () => {
+        const seen = await site.run(async (w) => {
+          await w.restart('cleared-while-closing');
+          const { code } = await w.failure(
+            w.Dataset.from(w.rows, w.paged({ cache: 'opfs', name: 'a' })),
+          );
+          return [code, await w.trainedDigest(w.paged())];
+        });
+        assert.deepEqual(seen, ['STORAGE_CORRUPT', right]);
+      });
+    }
+
     test('IndexedDB drops a read without a word', async () => {
       const { code } = await site.run(async (w) => {
         await w.restart('lost-requests');

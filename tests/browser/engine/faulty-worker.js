@@ -71,6 +71,18 @@ const faults = {
     };
   },
 
+  // The site's data goes between the check that a file is there and its closing.
+  'cleared-while-closing'() {
+    const { prototype } = globalThis.FileSystemSyncAccessHandle;
+    const { close } = prototype;
+    prototype.close = function () {
+      const request = new XMLHttpRequest();
+      request.open('GET', '/clear-site-data', false);
+      request.send();
+      close.call(this);
+    };
+  },
+
   'small-memory': () => refuseMemoryAbove(2048),
 
   'no-shared-memory': () => refuseMemoryAbove(0),
