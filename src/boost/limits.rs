@@ -11,8 +11,8 @@ use crate::tree::{Condition, Node, Tree};
 /// All that wasm can address, less room for histograms, pages in flight and stacks.
 const USABLE_BYTES: u64 = (4096 - 256) * MIB as u64;
 
-/// Half of what a file may hold. Saving needs the trees in memory three times over.
-const MAX_TREES_BYTES: u64 = 512 * MIB as u64;
+/// What a file may hold, less room for all that is not a tree.
+const MAX_TREES_BYTES: u64 = 448 * MIB as u64;
 
 /// What a tree, a node and a split on categories take in UBJSON, at most.
 const TREE_BYTES: u64 = 680;

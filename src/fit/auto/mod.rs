@@ -107,6 +107,12 @@ pub async fn auto_train(
     let views = prepare_folds(&pace, &table, &task, &mut folds).await?;
 
     let holdout = Holdout::new(&task, &folds, seed)?;
+    let is_ordered = folding.split == Some(SplitMethod::Ordered);
+    // A lone fold leaves rows unlearned, and an ordered one the very latest.
+    let refits = is_ordered || holdout.fold_count == 1;
+    if refits {
+        pace.keep_time_to_refit();
+    }
     let ground = Ground {
         pace: &pace,
         task: &task,
@@ -147,9 +153,7 @@ pub async fn auto_train(
     pace.begin_stage(ASSEMBLED);
     let whole = table.view_by(job, &task, (0..task.targets.rows as u32).collect(), fit).await?;
     let params = ground.remembered(heaviest, &whole)?;
-    let is_ordered = folding.split == Some(SplitMethod::Ordered);
-    // A lone fold leaves rows unlearned, and an ordered one the very latest.
-    let sum = assemble(&ground, &whole, &mix, search.members, is_ordered).await?;
+    let sum = assemble(&ground, &whole, &mix, search.members, refits).await?;
     let mut model = Model { params, ..with_trees(bare, sum) };
     let ranges = Ranges::fit(
         &ground,

@@ -8,6 +8,8 @@ use crate::fit::Session;
 const PREPARING_SHARE: f64 = 0.3;
 /// The share that is kept for refitting, ranges and the report.
 const FINISHING_SHARE: f64 = 0.2;
+/// The same where every member of the mix must be refitted.
+const REFITTING_SHARE: f64 = 0.5;
 /// The same for saving the model and handing it over.
 const HANDOVER_SHARE: f64 = 0.05;
 /// A member is taken to be half done when its rounds times `eta` come to this.
@@ -16,6 +18,7 @@ const HALF_WAY: f64 = 15.0;
 pub(super) struct Pace<'a> {
     pub session: Session<'a>,
     limit_ms: Option<f64>,
+    finishing_share: Cell<f64>,
     /// The shares of the call at which the current stage begins and ends.
     stage: Cell<(f64, f64)>,
 }
@@ -25,7 +28,16 @@ impl<'a> Pace<'a> {
         session.begin(None);
         session.job.keep_phase();
         session.report_share(0.0);
-        Self { session, limit_ms, stage: Cell::default() }
+        Self {
+            session,
+            limit_ms,
+            finishing_share: Cell::new(FINISHING_SHARE),
+            stage: Cell::default(),
+        }
+    }
+
+    pub fn keep_time_to_refit(&self) {
+        self.finishing_share.set(REFITTING_SHARE);
     }
 
     /// Whether more folds would leave too little time to train them.
@@ -35,7 +47,7 @@ impl<'a> Pace<'a> {
 
     /// Whether the members that there are must do.
     pub fn is_late(&self) -> bool {
-        self.has_used(1.0 - FINISHING_SHARE)
+        self.has_used(1.0 - self.finishing_share.get())
     }
 
     /// Whether even finishing touches must be left out.
