@@ -49,7 +49,7 @@ export interface ColumnOptions {
 }
 
 const nameOrValues = either(aString, someValues);
-const aType = oneOf('number', 'category', 'boolean', 'date', 'time');
+const aType = oneOf('number', 'category', 'boolean', 'date', 'time', 'text');
 const someMarkers = arrayOf(either(aString, aNumber));
 
 function byColumn(each: Rule): Rule {

@@ -1,7 +1,10 @@
 // How the worker is told to read a source.
 
-/** How the values of a column are read. A `time` is a duration or a time of day, in milliseconds. */
-export type ColumnType = 'number' | 'category' | 'boolean' | 'date' | 'time';
+/**
+ * How the values of a column are read. A `time` is a duration or a time of day, in milliseconds.
+ * `text` is free text, which only `autoTrain` learns from.
+ */
+export type ColumnType = 'number' | 'category' | 'boolean' | 'date' | 'time' | 'text';
 
 /** Why rows are read. Mirrors `ReadPurpose` in src/table/options.rs. */
 export type Purpose = 'learn' | 'continue' | 'predict' | 'inspect' | 'preview';

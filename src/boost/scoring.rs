@@ -10,7 +10,6 @@ use crate::metric::Metric;
 use crate::model::{Booster, Model, Output, Scorer};
 use crate::pages::Dataset;
 use crate::runtime::{Job, Phase, Stage};
-use crate::setting::Setting;
 use crate::tree::Tree;
 use crate::{bail, memory};
 
@@ -23,25 +22,33 @@ pub async fn predict(
     rounds: Option<usize>,
 ) -> Result<Vec<f32>> {
     job.begin_phase(Phase::Predicting, None);
+    refuse_unprepared(model, data)?;
     let alignment = Alignment::new(&model.schema, data)?;
     if model.booster != Booster::Trees || !matches!(output, Output::Value | Output::Margin) {
         return predict_afresh(job, model, (data, &alignment), output, rounds).await;
     }
-    let rounds = rounds.unwrap_or(model.rounds());
-    if rounds > model.rounds() {
-        bail!(
-            InvalidOption,
-            "{} is {rounds}, but the model has only {}.",
-            Setting::Rounds,
-            model.rounds()
-        );
-    }
+    let rounds = model.checked_rounds(rounds)?;
     let margins = memory::copied(Margins::new(data, alignment).after(job, model, rounds).await?)?;
     Ok(if output == Output::Value {
         model.objective.transform(margins, model.outputs())
     } else {
         margins
     })
+}
+
+/// Only rows that were read by the model have its derived columns, and its start.
+fn refuse_unprepared(model: &Model, data: &Dataset) -> Result<()> {
+    let Some(preparation) = &model.preparation else { return Ok(()) };
+    let (ours, theirs) = (model.schema.columns.iter(), data.schema().columns.iter());
+    if !ours.map(|it| &it.name).eq(theirs.map(|it| &it.name))
+        || (preparation.start.is_some() && data.targets().base_margins.is_empty())
+    {
+        bail!(
+            InvalidData,
+            "This model derives columns from the cells, which a data set does not keep. Pass the source itself."
+        );
+    }
+    Ok(())
 }
 
 /// Each named metric, or the objective's own if none is named.

@@ -27,6 +27,12 @@ impl Model {
         has_one.then_some(self.threshold.unwrap_or(DEFAULT_THRESHOLD))
     }
 
+    /// Of two classes, the one that the threshold and the report speak of.
+    pub fn positive_class(&self) -> Option<&Class> {
+        let has_two = self.chooses_one_class() && self.classes.len() == 2;
+        has_two.then(|| &self.classes[usize::from(!self.speaks_of_first)])
+    }
+
     pub fn set_threshold(&mut self, threshold: f64) -> Result<()> {
         self.threshold = Some(self.checked_threshold(threshold)?);
         Ok(())
@@ -78,6 +84,8 @@ pub(super) enum Answer {
     MostLikely(Link),
     /// 1 where the last score is above the threshold, otherwise 0.
     Above(Link, f64),
+    /// 0 where the first class's probability is above the threshold, otherwise 1.
+    FirstAbove(Link, f64),
 }
 
 impl Answer {
@@ -101,6 +109,7 @@ impl Answer {
                 let given = given.map(|it| model.checked_threshold(it)).transpose()?;
                 let threshold = given.or(model.decision_threshold()).unwrap_or(DEFAULT_THRESHOLD);
                 match model.classes.len() {
+                    2 if model.speaks_of_first => Self::FirstAbove(link, threshold),
                     2 => Self::Above(link, threshold),
                     _ => Self::MostLikely(link),
                 }
@@ -115,7 +124,7 @@ impl Answer {
             Self::Value(objective) if objective.link() == Link::ArgMax => 1,
             Self::Margins | Self::Value(_) | Self::Probability(_) => outputs,
             Self::BothProbabilities => 2,
-            Self::MostLikely(_) | Self::Above(..) => 1,
+            Self::MostLikely(_) | Self::Above(..) | Self::FirstAbove(..) => 1,
         }
     }
 
@@ -136,11 +145,15 @@ impl Answer {
                     pair.copy_from_slice(&[1.0 - positive, positive]);
                 }
             }
-            Self::MostLikely(link) | Self::Above(link, _) => {
+            Self::MostLikely(link) | Self::Above(link, _) | Self::FirstAbove(link, _) => {
                 link.apply(&mut scores, outputs);
                 for (class, scores) in out.iter_mut().zip(scores.chunks_exact(outputs)) {
                     *class = match *self {
                         Self::Above(_, it) => (f64::from(scores[outputs - 1]) > it).into(),
+                        Self::FirstAbove(_, it) => {
+                            let first = if outputs == 1 { 1.0 - scores[0] } else { scores[0] };
+                            (f64::from(first) <= it).into()
+                        }
                         _ => argmax(scores) as f32,
                     };
                 }
@@ -188,6 +201,9 @@ mod tests {
             assert_eq!(answers(&model, Output::Class(None), margins), [0.0, 1.0, 1.0]);
             assert_eq!(answers(&model, Output::Class(Some(0.2)), margins), [1.0; 3]);
             assert!(model.set_threshold(f64::NAN).is_err());
+            model.speaks_of_first = true;
+            assert_eq!(answers(&model, Output::Class(None), margins), [0.0, 0.0, 1.0]);
+            assert_eq!(answers(&model, Output::Class(Some(0.6)), margins), [0.0, 1.0, 1.0]);
         }
     }
 

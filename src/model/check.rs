@@ -1,22 +1,25 @@
 //! How some rows differ from those that a model was trained on.
 
-use crate::table::{Column, ColumnType, Finding, Matrix, Reading, Schema, quote};
+use crate::prepare::HeldRows;
+use crate::table::{Column, ColumnType, Finding, Reading, Schema, UNKNOWN, quote};
 
 /// By feature: how many values are missing, and how many lie beyond all that training saw.
 #[derive(Default)]
 pub struct Check(Vec<(usize, usize)>);
 
 impl Check {
-    pub fn add(&mut self, schema: &Schema, rows: &Matrix) {
+    pub fn add(&mut self, schema: &Schema, rows: &HeldRows) {
         self.0.resize(schema.columns.len(), (0, 0));
         for (feature, (column, (gaps, outside))) in
             schema.columns.iter().zip(&mut self.0).enumerate()
         {
-            let is_ordered = !matches!(column.kind, ColumnType::Category | ColumnType::Boolean);
+            let is_category = column.kind == ColumnType::Category;
+            let is_ordered =
+                matches!(column.kind, ColumnType::Number | ColumnType::Date | ColumnType::Time);
             let seen = column.profile.filter(|_| is_ordered && !column.is_empty);
-            for value in (0..rows.rows).map(|row| rows.get(row, feature).clamp(f32::MIN, f32::MAX))
-            {
-                *gaps += usize::from(value.is_nan());
+            for value in (0..rows.prepared.features.rows).map(|row| rows.value(row, feature)) {
+                *gaps += usize::from(value.is_nan() || (is_category && value == UNKNOWN));
+                let value = (value as f32).clamp(f32::MIN, f32::MAX);
                 *outside += usize::from(seen.is_some_and(|it| value < it.least || value > it.most));
             }
         }

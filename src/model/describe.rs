@@ -3,15 +3,17 @@
 use serde::{Serialize, Serializer};
 
 use super::{Booster, Model, Output, walk};
-use crate::table::{Class, ColumnType};
+use crate::table::{Class, ColumnType, Schema};
 use crate::tree::Condition;
 
 /// `Description` in `js/api/model/description.ts`.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Description<'a> {
-    pub features: Vec<Feature<'a>>,
+    features: Vec<Feature<'a>>,
+    derives_columns: bool,
     classes: &'a [Class],
+    positive_class: Option<&'a Class>,
     label_names: &'a [String],
     margin_names: &'a [String],
     objective: &'static str,
@@ -22,6 +24,7 @@ pub struct Description<'a> {
     threshold: Option<f64>,
     probability_names: Vec<Class>,
     averaged_output: Output,
+    report: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -83,17 +86,23 @@ impl Serialize for Decimal {
     }
 }
 
+pub fn features_of(schema: &Schema) -> Vec<Feature<'_>> {
+    let features = schema.columns.iter().map(|column| Feature {
+        name: &column.name,
+        kind: column.kind,
+        categories: &column.categories,
+        offset: Some(column.offset).filter(|&offset| offset != 0.0),
+    });
+    features.collect()
+}
+
 impl Model {
     pub fn description(&self) -> Description<'_> {
-        let features = self.schema.columns.iter().map(|column| Feature {
-            name: &column.name,
-            kind: column.kind,
-            categories: &column.categories,
-            offset: Some(column.offset).filter(|&offset| offset != 0.0),
-        });
         Description {
-            features: features.collect(),
+            features: features_of(self.input()),
+            derives_columns: self.preparation.is_some(),
             classes: &self.classes,
+            positive_class: self.positive_class(),
             label_names: &self.schema.label_names,
             margin_names: &self.schema.roles.base_margins,
             objective: self.objective.name(),
@@ -104,6 +113,7 @@ impl Model {
             threshold: self.decision_threshold(),
             probability_names: self.probability_names(),
             averaged_output: self.averaged_output(),
+            report: self.report.as_deref(),
         }
     }
 

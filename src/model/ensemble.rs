@@ -8,6 +8,7 @@ use crate::bail;
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
 use crate::prepare::Preparation;
+use crate::setting::Setting;
 use crate::table::{Class, Schema};
 use crate::tree::Tree;
 
@@ -16,7 +17,7 @@ pub struct Model {
     pub schema: Schema,
     /// A classifier's labels by output (the negative class first, of two); otherwise empty.
     pub classes: Vec<Class>,
-    /// Of two classes, the second is chosen when its probability is above this. `None` is a half.
+    /// Of two classes, the positive one is chosen above this probability. `None` is a half.
     pub threshold: Option<f64>,
     pub objective: ObjectiveSpec,
     /// The intercept of each output, in the form that XGBoost stores.
@@ -28,6 +29,8 @@ pub struct Model {
     pub preparation: Option<Arc<Preparation>>,
     /// Of two classes, the threshold and the report are about the first, and not the second.
     pub speaks_of_first: bool,
+    /// So many of the first rounds are several boosters in turn, which mean nothing apart.
+    pub mixed_rounds: usize,
     pub intervals: Option<Intervals>,
     /// How good it was found to be. Scoring has no use for it, so it stays JSON.
     pub report: Option<String>,
@@ -86,6 +89,11 @@ pub struct Ensemble {
 }
 
 impl Model {
+    /// The user's columns. Without a preparation, they are the trees' too.
+    pub fn input(&self) -> &Schema {
+        self.preparation.as_ref().map_or(&self.schema, |preparation| &preparation.input)
+    }
+
     pub fn outputs(&self) -> usize {
         self.base_score.len()
     }
@@ -123,8 +131,39 @@ impl Model {
         (0..nodes.len()).map(|node| value(node) * weight).collect()
     }
 
+    /// How many of the first rounds to score with, given the caller's wish.
+    pub fn checked_rounds(&self, rounds: Option<usize>) -> Result<usize> {
+        let (all, name) = (self.rounds(), Setting::Rounds);
+        match rounds.filter(|&rounds| rounds != all) {
+            None => Ok(all),
+            Some(rounds) if rounds > all => {
+                bail!(
+                    InvalidOption,
+                    "{name} must be from 0 to {all} for this model, but is {rounds}."
+                )
+            }
+            Some(_) if matches!(self.booster, Booster::Linear { .. }) => {
+                bail!(
+                    InvalidOption,
+                    "{name} cannot be used: a linear model keeps only its last round."
+                )
+            }
+            Some(rounds) if rounds < self.mixed_rounds => bail!(
+                InvalidOption,
+                "{name} cannot be {rounds}: the first {} rounds are a mix of boosters, and only whole do they predict. For a smaller model, give {} a {}.",
+                self.mixed_rounds,
+                Setting::AutoTrain,
+                Setting::MaxModelBytes
+            ),
+            Some(rounds) => Ok(rounds),
+        }
+    }
+
     /// Keeps the first `rounds` rounds of trees.
     pub fn truncate(&mut self, rounds: usize) {
+        if rounds < self.rounds() {
+            (self.report, self.intervals) = (None, None);
+        }
         self.ensemble.truncate(rounds);
         if let Booster::VectorLeaves(vectors) = &mut self.booster {
             vectors.truncate(self.ensemble.trees.len());
@@ -133,11 +172,19 @@ impl Model {
 
     /// Readies the model to be continued, refreshed or pruned, or says why it cannot be.
     pub fn into_trainable(mut self) -> Result<Self> {
+        if self.preparation.is_some() {
+            bail!(
+                Unsupported,
+                "This model's derived columns were learned from its training labels, so it cannot be trained further. Run {} again on all the rows.",
+                Setting::AutoTrain
+            );
+        }
         let kind = match self.booster {
             Booster::Trees => {
                 // They would describe the run before this one.
                 let is_stale = |key: &str| key.starts_with("best_");
                 self.carried.attributes.retain(|(key, _)| !is_stale(key));
+                (self.report, self.intervals) = (None, None);
                 return Ok(self);
             }
             Booster::VectorLeaves(_) => "has vector leaves (multi_strategy: multi_output_tree)",

@@ -2,20 +2,25 @@
 
 use super::formats::onnx;
 use super::{Format, Importance, Model, Output, Scorer};
-use crate::table::Matrix;
+use crate::table::{Matrix, TypedRows};
 
 /// Keeps a run quick: a few bytes can declare a million columns.
 const MOST_VALUES: usize = 4096;
 
 /// Uses the model in every way, and panics if saving it loses anything.
 pub fn exercise(model: &Model) {
-    let columns = model.schema.columns.len();
-    if (columns + 1) * model.outputs() > MOST_VALUES {
+    let columns = model.input().columns.len();
+    if (columns.max(model.schema.columns.len()) + 1) * model.outputs() > MOST_VALUES {
         return;
     }
     let cells = [0.0, f32::NAN, 1.0, -1.0, 3e38].into_iter().cycle().take(3 * columns);
-    let matrix = Matrix::dense(3, columns, cells.collect());
-    let answers = [Output::Value, Output::ClassProbabilities, Output::Class(None)];
+    let mut matrix = Matrix::dense(3, columns, cells.collect());
+    if let Some(preparation) = &model.preparation {
+        let typed = TypedRows { features: matrix, ..TypedRows::default() };
+        matrix = preparation.apply(&typed).expect("three rows fit in memory").features;
+    }
+    model.intervals.iter().for_each(|it| _ = it.bounds(0.8));
+    let answers = [Output::Value, Output::ClassProbabilities, Output::Class(None), Output::Spread];
     for output in
         answers.into_iter().chain([Output::Leaf, Output::Contributions, Output::Interactions])
     {

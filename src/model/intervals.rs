@@ -1,6 +1,10 @@
 //! Conformal ranges round a prediction, which widen where the model is less sure.
 
 use super::Model;
+use crate::error;
+use crate::error::Result;
+use crate::objective::ObjectiveSpec;
+use crate::setting::Setting;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Intervals {
@@ -11,6 +15,30 @@ pub struct Intervals {
     pub residuals: Vec<f32>,
     /// How many rows those stand for.
     pub rows: usize,
+}
+
+impl Model {
+    pub fn checked_intervals(&self) -> Result<&Intervals> {
+        self.intervals.as_ref().ok_or_else(|| {
+            error!(
+                Unsupported,
+                "This model has no ranges. {} gives them to a regression of one label on enough rows, and they last until its trees change.",
+                Setting::AutoTrain
+            )
+        })
+    }
+
+    /// A row's lower and upper end, by [`Intervals::bounds`] and within what a label can be.
+    pub fn range(&self, prediction: f32, spread: f32, bounds: [f32; 2]) -> [f32; 2] {
+        use ObjectiveSpec::{Gamma, Logistic, Poisson, SquaredLogError, Tweedie};
+        let (least, most) = match self.objective {
+            Poisson { .. } | Tweedie { .. } | Gamma { .. } => (0.0, f32::INFINITY),
+            Logistic { .. } => (0.0, 1.0),
+            SquaredLogError => (-1.0, f32::INFINITY),
+            _ => (f32::NEG_INFINITY, f32::INFINITY),
+        };
+        bounds.map(|times| (prediction + times * spread).max(least).min(most))
+    }
 }
 
 impl Intervals {
@@ -29,7 +57,7 @@ impl Intervals {
         let last = (self.residuals.len() - 1) as f64;
         // A new row is as likely to fall in any of the gaps round and between the held-out ones.
         let at = |share: f64| {
-            let rank = share * (self.rows + 1) as f64 - 1.0;
+            let rank = share * (self.rows as f64 + 1.0) - 1.0;
             let place = (rank / (self.rows as f64 - 1.0).max(1.0) * last).clamp(0.0, last);
             let (below, above) =
                 (self.residuals[place.floor() as usize], self.residuals[place.ceil() as usize]);

@@ -12,6 +12,8 @@ pub mod formats;
 mod intervals;
 mod linear;
 mod predictor;
+#[cfg(all(test, feature = "train", not(target_arch = "wasm32")))]
+mod prepared_tests;
 pub mod registry;
 mod scorer;
 #[cfg(all(test, not(target_arch = "wasm32")))]
@@ -23,7 +25,7 @@ pub use ensemble::{Booster, Carried, Ensemble, Model, NodeVectors};
 #[cfg(feature = "train")]
 #[doc(hidden)]
 pub use exercise::exercise;
-pub use explain::{Importance, RowQuestion, choose_grid, with_column};
+pub use explain::{Importance, RowQuestion, choose_grid};
 pub use formats::xgboost::{Format, LoadOptions, MAX_OUTPUTS, Rounds};
 pub use intervals::Intervals;
 pub use predictor::Predictor;

@@ -6,7 +6,7 @@ use serde::de::value::{self, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
 use super::answer::Answer;
-use super::explain::Explainer;
+use super::explain::{Explainer, FoldedExplainer};
 use super::linear::Linear;
 use super::{Booster, Model, Predictor};
 use crate::error::Result;
@@ -32,7 +32,9 @@ pub enum Output {
     /// The index of the chosen class, by this threshold or else by the model's.
     Class(Option<f64>),
     Leaf,
-    /// SHAP values: outputs × (columns + 1), the bias last.
+    /// How far from the prediction a label tends to be: see [`super::Intervals`].
+    Spread,
+    /// SHAP values of the user's columns: outputs × (columns + 1), the bias last.
     Contributions,
     /// SHAP interaction values: outputs × (columns + 1) × (columns + 1).
     Interactions,
@@ -50,6 +52,7 @@ pub struct Scorer {
     method: Method,
     answer: Answer,
     base_margins: Vec<f32>,
+    takes_base_margins: bool,
     columns: usize,
     width: usize,
     /// Roughly, the steps down a tree that cost as much as one row.
@@ -63,12 +66,20 @@ enum Method {
     Linear(Linear),
     Leaves(Predictor),
     Shares(Explainer),
+    FoldedShares(FoldedExplainer),
 }
 
 impl Scorer {
     /// Uses the first `rounds` rounds, or all.
     pub fn new(model: &Model, output: Output, rounds: Option<usize>) -> Result<Self> {
-        let trees = tree_count(model, rounds)?;
+        if output == Output::Spread {
+            let scorer = Self::new(&model.checked_intervals()?.spread, Output::Value, None)?;
+            return Ok(Self { takes_base_margins: false, ..scorer });
+        }
+        let trees = match (model.checked_rounds(rounds)?, &model.booster) {
+            (_, Booster::Linear { .. }) => 0,
+            (rounds, _) => model.ensemble.trees_in(rounds),
+        };
         let (columns, outputs) = (model.schema.columns.len(), model.outputs());
         let answer = Answer::new(model, output)?;
         let predictor = || Predictor::new(&model.ensemble, 0..trees, columns, outputs);
@@ -78,7 +89,15 @@ impl Scorer {
             (Output::Contributions | Output::Interactions, _) => {
                 let explainer = Explainer::new(model, trees, output == Output::Interactions)?;
                 (width, row_cost) = (explainer.width(), explainer.row_cost());
-                Method::Shares(explainer)
+                match &model.preparation {
+                    None => Method::Shares(explainer),
+                    Some(preparation) => {
+                        let explainer = FoldedExplainer::new(explainer, preparation)?;
+                        row_cost = row_cost.saturating_add(width.saturating_mul(4));
+                        width = explainer.width();
+                        Method::FoldedShares(explainer)
+                    }
+                }
             }
             (Output::Leaf, Booster::Linear { .. }) => {
                 bail!(Unsupported, "A linear model has no leaves.")
@@ -97,7 +116,8 @@ impl Scorer {
             }
             (_, Booster::Linear { weights, .. }) => Method::Linear(Linear::new(weights, outputs)),
         };
-        Ok(Self { method, answer, base_margins: model.base_margins(), columns, width, row_cost })
+        let (base_margins, takes_base_margins) = (model.base_margins(), true);
+        Ok(Self { method, answer, base_margins, takes_base_margins, columns, width, row_cost })
     }
 
     /// Values for each row.
@@ -138,6 +158,7 @@ impl Scorer {
                 return Ok(());
             }
             Method::Shares(explainer) => return explainer.explain(matrix, rows, &margins, out),
+            Method::FoldedShares(it) => return it.explain(matrix, rows, &margins, out),
         }
         self.answer.give(margins, self.base_margins.len(), out);
         Ok(())
@@ -146,7 +167,7 @@ impl Scorer {
     fn starting_margins(&self, rows: usize, base_margin: Option<&[f32]>) -> Result<Vec<f32>> {
         let outputs = self.base_margins.len();
         let length = memory::cells(rows, outputs)?;
-        if let Some(given) = base_margin {
+        if let Some(given) = base_margin.filter(|_| self.takes_base_margins) {
             if given.len() != length {
                 bail!(InvalidData, "{} needs {outputs} values for each row.", Setting::BaseMargin);
             }
@@ -179,20 +200,6 @@ impl Scorer {
             }
         }
         Ok(())
-    }
-}
-
-fn tree_count(model: &Model, rounds: Option<usize>) -> Result<usize> {
-    let (all, name) = (model.rounds(), Setting::Rounds);
-    match rounds.filter(|&rounds| rounds != all) {
-        None => Ok(model.ensemble.trees.len()),
-        Some(rounds) if rounds > all => {
-            bail!(InvalidOption, "{name} must be from 0 to {all} for this model, but is {rounds}.")
-        }
-        Some(_) if matches!(model.booster, Booster::Linear { .. }) => {
-            bail!(InvalidOption, "{name} cannot be used: a linear model keeps only its last round.")
-        }
-        Some(rounds) => Ok(model.ensemble.trees_in(rounds)),
     }
 }
 

@@ -9,7 +9,9 @@ use super::linear::Linear;
 use super::step::{Step, numbered};
 use crate::error::Result;
 use crate::memory;
-use crate::table::{Column, Matrix, Rows, Schema, TypedRows};
+use crate::table::{Column, Matrix, Rows, Schema, Targets, TypedRows};
+
+const START_NAME: &str = "base_margin";
 
 /// The prepared columns are those of each step in turn, and then the linear scores.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,7 +54,8 @@ impl Preparation {
     /// The prepared columns, all numbers, with the input's labels and roles.
     pub fn schema(&self) -> Schema {
         let names = self.steps.iter().flat_map(|step| step.names(&self.input));
-        let mut taken = FxHashSet::default();
+        let mut taken = FxHashSet::from_iter(self.start_names());
+        taken.insert(START_NAME.into());
         let column = |name: String| {
             // XGBoost refuses these characters in a name.
             let mut name = name.replace('[', "(").replace(']', ")").replace('<', "‹");
@@ -76,6 +79,15 @@ impl Preparation {
         }
     }
 
+    /// What the start's margins are called beside the prepared columns.
+    pub fn start_names(&self) -> impl Iterator<Item = String> {
+        let count = self.start.as_ref().map_or(0, |start| start.intercepts.len());
+        (0..count).map(move |output| match count {
+            1 => START_NAME.into(),
+            _ => format!("{START_NAME}_{output}"),
+        })
+    }
+
     /// Writes one row's prepared values.
     pub fn apply_to_row(&self, typed: &TypedRows, row: usize, out: &mut [f32]) {
         let mut at = 0;
@@ -90,16 +102,29 @@ impl Preparation {
     }
 
     pub fn apply(&self, typed: &TypedRows) -> Result<Rows> {
-        let (rows, width) = (typed.features.rows, self.width());
-        let mut values = memory::filled(0.0, memory::cells(rows, width)?)?;
-        let mut targets = typed.targets.clone();
-        for (row, out) in values.chunks_exact_mut(width).enumerate() {
+        let mut values = memory::filled(0.0, memory::cells(typed.features.rows, self.width())?)?;
+        self.apply_from(typed, 0, &mut values);
+        self.rows_of(values, typed.targets.clone())
+    }
+
+    /// Fills `out` with the prepared rows from `first` on.
+    pub(super) fn apply_from(&self, typed: &TypedRows, first: usize, out: &mut [f32]) {
+        for (out, row) in out.chunks_exact_mut(self.width()).zip(first..) {
             self.apply_to_row(typed, row, out);
-            if let Some(start) =
-                self.start.as_ref().filter(|_| typed.targets.base_margins.is_empty())
-            {
-                targets.base_margins.extend(start.margins(&out[width - self.linear_width()..]));
+        }
+    }
+
+    /// Gives prepared values their start. The caller's own base margins replace only its intercepts.
+    pub(super) fn rows_of(&self, values: Vec<f32>, mut targets: Targets) -> Result<Rows> {
+        let (width, outputs) = (self.width(), self.linear_width());
+        let (rows, margins) = (values.len() / width, &mut targets.base_margins);
+        if let Some(Start { scale, intercepts }) = &self.start {
+            if margins.is_empty() {
+                memory::reserve(margins, rows * outputs)?;
+                margins.extend(intercepts.iter().cycle().take(rows * outputs));
             }
+            let scores = values.chunks_exact(width).flat_map(|row| &row[width - outputs..]);
+            margins.iter_mut().zip(scores).for_each(|(margin, score)| *margin += scale * score);
         }
         Ok(Rows { features: Matrix::dense(rows, width, values), targets })
     }

@@ -1,16 +1,23 @@
 //! A source's rows, prepared: by a reference's recipe, or by one that is fitted to the first rows.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
+use super::Preparation;
 use super::offsets::{self, Offsets};
 use crate::error::Result;
+use crate::memory;
 use crate::runtime::Job;
 use crate::table::limits::sample_rows;
 use crate::table::{
-    Batch, ColumnType, Finding, Messages, RowSource, Rows, Schema, SourceReader, TypedRows, Values,
+    Batch, Column, ColumnType, Finding, Messages, RowSource, Rows, Schema, SourceReader, TypedRows,
+    Values,
 };
+
+/// A few milliseconds of work, even on text.
+pub(super) const ROWS_PER_TASK: usize = 256;
 
 pub struct PreparedSource<M> {
     pub reader: SourceReader<M>,
@@ -18,6 +25,8 @@ pub struct PreparedSource<M> {
     /// Whether a raw copy is quicker than reading the source again.
     prefers_copy: bool,
     offsets: Option<Offsets>,
+    /// A model's, which takes the place of the offsets, and the columns that it gives.
+    preparation: Option<(Arc<Preparation>, Vec<Column>)>,
     /// The rows that the offsets were fitted to, until they are handed on.
     first_rows: VecDeque<TypedRows>,
 }
@@ -26,7 +35,14 @@ impl<M: Messages> PreparedSource<M> {
     /// For a source that is read by a reference, `max_bin` plays no part.
     pub fn new(reader: SourceReader<M>, max_bin: usize, prefers_copy: bool) -> Self {
         let offsets = reader.reference().map(Offsets::of);
-        Self { reader, max_bin, prefers_copy, offsets, first_rows: VecDeque::new() }
+        Self {
+            reader,
+            max_bin,
+            prefers_copy,
+            offsets,
+            preparation: None,
+            first_rows: VecDeque::new(),
+        }
     }
 
     /// Fits nothing: without a reference, the rows are left as they were read.
@@ -34,6 +50,15 @@ impl<M: Messages> PreparedSource<M> {
         let mut source = Self::new(reader, 0, false);
         source.offsets.get_or_insert_default();
         source
+    }
+
+    /// `reader` must read by the input of the preparation, which gives `columns`.
+    pub fn by_preparation(
+        reader: SourceReader<M>,
+        preparation: Arc<Preparation>,
+        columns: Vec<Column>,
+    ) -> Self {
+        Self { preparation: Some((preparation, columns)), ..Self::by_reference(reader) }
     }
 
     /// The next rows as they were read, for a caller who derives columns. It fits the offsets.
@@ -57,10 +82,19 @@ impl<M: Messages> PreparedSource<M> {
 
     /// The next rows, and their cells if the reading hands those back.
     pub async fn next_with_cells(&mut self, job: &Job) -> Result<Option<(Rows, Option<Batch>)>> {
-        Ok(self.next_typed(job).await?.zip(self.offsets.as_ref()).map(|(mut typed, offsets)| {
-            let batch = typed.batch.take();
-            (offsets.apply(typed), batch)
-        }))
+        let Some(mut typed) = self.next_typed(job).await? else { return Ok(None) };
+        let batch = typed.batch.take();
+        let Some((preparation, _)) = &self.preparation else {
+            return Ok(self.offsets.as_ref().map(|offsets| (offsets.apply(typed), batch)));
+        };
+        let width = preparation.width();
+        let mut values = memory::filled(0.0, memory::cells(typed.features.rows, width)?)?;
+        job.for_each(values.chunks_mut(ROWS_PER_TASK * width).enumerate(), |(task, out)| {
+            preparation.apply_from(&typed, task * ROWS_PER_TASK, out);
+            Ok(())
+        })
+        .await?;
+        Ok(Some((preparation.rows_of(values, typed.targets)?, batch)))
     }
 
     async fn fit(&mut self, job: &Job) -> Result<Offsets> {
@@ -109,6 +143,9 @@ impl<M: Messages> RowSource for PreparedSource<M> {
 
     fn schema(&self) -> Schema {
         let mut schema = self.reader.schema();
+        if let Some((_, columns)) = &self.preparation {
+            return Schema { columns: columns.clone(), named: true, missing: None, ..schema };
+        }
         for &(feature, offset) in self.offsets.iter().flat_map(|offsets| &offsets.0) {
             schema.columns[feature].offset = offset;
         }

@@ -168,6 +168,10 @@ impl Texts {
         Self { buffer, spans }
     }
 
+    pub fn repeated(text: &str, count: usize) -> Self {
+        Self { buffer: text.into(), spans: vec![(0, text.len() as u32); count] }
+    }
+
     /// Returns the index of `text`.
     pub fn push(&mut self, text: &str) -> usize {
         let start = self.buffer.len() as u32;

@@ -5,6 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Targets;
+use crate::error::Result;
+use crate::memory;
 
 /// Consecutive encoded rows: at least one, and a few MiB at most.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -63,6 +65,38 @@ impl Matrix {
                 }
             }
         }
+    }
+
+    /// The same rows with `value` throughout `column`.
+    pub fn with_column(&self, column: usize, value: f32) -> Result<Self> {
+        let values = match &self.values {
+            Values::Dense(values) => {
+                let mut values = memory::copied(values)?;
+                values.chunks_exact_mut(self.columns).for_each(|row| row[column] = value);
+                Values::Dense(values)
+            }
+            Values::Sparse { starts: old_starts, columns: old_columns, values: old_values } => {
+                let mut starts = vec![0];
+                let mut columns = memory::with_capacity(old_columns.len() + self.rows)?;
+                let mut values = memory::with_capacity(old_columns.len() + self.rows)?;
+                for bounds in old_starts.windows(2) {
+                    let entries = bounds[0] as usize..bounds[1] as usize;
+                    let old =
+                        || old_columns[entries.clone()].iter().zip(&old_values[entries.clone()]);
+                    let column = column as u32;
+                    let row = (old().filter(|entry| *entry.0 < column))
+                        .chain((!value.is_nan()).then_some((&column, &value)))
+                        .chain(old().filter(|entry| *entry.0 > column));
+                    for (&column, &value) in row {
+                        columns.push(column);
+                        values.push(value);
+                    }
+                    starts.push(values.len() as u32);
+                }
+                Values::Sparse { starts, columns, values }
+            }
+        };
+        Ok(Self { values, ..*self })
     }
 
     pub fn get(&self, row: usize, column: usize) -> f32 {

@@ -7,11 +7,11 @@ use super::table::OpenTable;
 use super::values::{options_from, to_js};
 use crate::error::Result;
 use crate::memory;
-use crate::model::{Format, Importance, Model, Output, Scorer, choose_grid, with_column};
-use crate::table::Rows;
+use crate::model::{Format, Importance, Model, Output, Scorer, choose_grid};
+use crate::prepare::HeldRows;
 
-/// Enough for a page that predicts, classifies and explains in turn.
-const KEPT_SCORERS: usize = 4;
+/// Enough for a page that predicts, classifies, explains and gives ranges in turn.
+const KEPT_SCORERS: usize = 5;
 
 /// Scoring takes three steps: `select` an output, take hold of rows, then `score` ranges of them.
 #[wasm_bindgen]
@@ -20,7 +20,7 @@ pub struct LoadedModel {
     warnings: Vec<String>,
     /// Kept from the last table, since building its dictionaries costs more than reading a row.
     pub(super) spare_table: Option<OpenTable>,
-    pub(super) rows: Rows,
+    pub(super) rows: HeldRows,
     /// With the output and rounds that each was made for. The selected one is last.
     scorers: Vec<((Output, Option<usize>), Scorer)>,
 }
@@ -30,7 +30,13 @@ impl LoadedModel {
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8], options: JsValue) -> Result<Self> {
         let (model, warnings) = Model::load_with(bytes, &options_from(options)?)?;
-        Ok(Self { model, warnings, spare_table: None, rows: Rows::default(), scorers: Vec::new() })
+        Ok(Self {
+            model,
+            warnings,
+            spare_table: None,
+            rows: HeldRows::default(),
+            scorers: Vec::new(),
+        })
     }
 
     pub fn describe(&self) -> JsValue {
@@ -42,10 +48,11 @@ impl LoadedModel {
         to_js(&self.warnings)
     }
 
-    /// The features' names in the model's file.
+    /// The features' names in the model's file, and then those of any start's margins.
     #[wasm_bindgen(js_name = preparedNames)]
     pub fn prepared_names(&self) -> Vec<String> {
-        self.model.schema.columns.iter().map(|column| column.prepared_name().into()).collect()
+        let names = self.model.schema.columns.iter().map(|column| column.prepared_name().into());
+        names.chain(self.model.preparation.iter().flat_map(|it| it.start_names())).collect()
     }
 
     pub fn tree(&self, index: usize) -> JsValue {
@@ -67,8 +74,8 @@ impl LoadedModel {
     }
 
     /// At most `count` of a column's `sorted` values, to try in partial dependence.
-    pub fn grid(&self, column: usize, sorted: &[f32], count: usize) -> Result<Vec<f32>> {
-        choose_grid(&self.model.schema.columns[column], sorted, count)
+    pub fn grid(&self, column: usize, sorted: &[f64], count: usize) -> Result<Vec<f64>> {
+        choose_grid(&self.model.input().columns[column], sorted, count)
     }
 
     /// Returns how many values a row gives.
@@ -86,14 +93,35 @@ impl LoadedModel {
         Ok(width)
     }
 
-    /// One column of the rows that are held.
-    pub fn column(&self, column: usize) -> Vec<f32> {
-        (0..self.rows.features.rows).map(|row| self.rows.features.get(row, column)).collect()
+    /// One of the user's columns, less any offset, of the rows that are held.
+    pub fn column(&self, column: usize) -> Vec<f64> {
+        (0..self.rows.prepared.features.rows).map(|row| self.rows.value(row, column)).collect()
     }
 
-    /// Gives all rows that are held the same value in one column.
-    pub fn fill(&mut self, column: usize, value: f32) -> Result<()> {
-        self.rows.features = with_column(&self.rows.features, column, value)?;
+    /// The column of the rows that are held that has one of the [`Self::prepared_names`].
+    #[wasm_bindgen(js_name = preparedColumn)]
+    pub fn prepared_column(&self, column: usize) -> Vec<f32> {
+        let (rows, outputs) = (&self.rows.prepared, self.model.outputs());
+        let value = |row| match column.checked_sub(rows.features.columns) {
+            None => rows.features.get(row, column),
+            Some(output) => {
+                *rows.targets.base_margins.get(row * outputs + output).unwrap_or(&f32::NAN)
+            }
+        };
+        (0..rows.features.rows).map(value).collect()
+    }
+
+    /// Gives all rows that are held the same value, and any free text, in one of the user's columns.
+    pub fn fill(&mut self, column: usize, value: f64, text: &str) -> Result<()> {
+        self.rows.fill(column, value, text)
+    }
+
+    /// Turns predictions into the lower ends of their ranges, and spreads into the upper ends.
+    pub fn widen(&self, predictions: &mut [f32], spreads: &mut [f32], coverage: f64) -> Result<()> {
+        let bounds = self.model.checked_intervals()?.bounds(coverage);
+        for (prediction, spread) in predictions.iter_mut().zip(spreads) {
+            [*prediction, *spread] = self.model.range(*prediction, *spread, bounds);
+        }
         Ok(())
     }
 
@@ -102,9 +130,9 @@ impl LoadedModel {
         let (_, scorer) = &self.scorers[self.scorers.len() - 1];
         let mut values = memory::filled(0.0, memory::cells(end - start, scorer.width())?)?;
         scorer.score(
-            &self.rows.features,
+            &self.rows.prepared.features,
             start..end,
-            self.rows.base_margins(start..end),
+            self.rows.prepared.base_margins(start..end),
             &mut values,
         )?;
         out.subarray(offset, offset + values.len() as u32).copy_from(&values);

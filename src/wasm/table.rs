@@ -27,7 +27,7 @@ impl LoadedModel {
             return Ok(table);
         }
         let purpose = if is_checked { ReadPurpose::Check } else { ReadPurpose::Predict };
-        let rows = PreparedTable::new(&self.model.schema, purpose)?;
+        let rows = PreparedTable::new(self.model.input(), self.model.preparation.clone(), purpose)?;
         Ok(OpenTable {
             batches: BatchReader::default(),
             rows,
@@ -38,7 +38,7 @@ impl LoadedModel {
     /// Takes a `Batch` of js/input/batch.ts, or `undefined` after the last.
     pub fn read(&self, table: &mut OpenTable, batch: &JsValue) -> Result<()> {
         let batch = (!batch.is_undefined()).then(|| table.batches.read(batch)).transpose()?;
-        table.rows.push(&self.model.schema, batch)
+        table.rows.push(self.model.input(), batch)
     }
 
     /// Takes hold of the next rows that are ready, and returns their count; 0 if there are none.
@@ -46,16 +46,16 @@ impl LoadedModel {
     pub fn next_rows(&mut self, table: &mut OpenTable) -> Result<usize> {
         self.rows = table.rows.next_rows()?.unwrap_or_default();
         if let Some(check) = &mut table.check {
-            check.add(&self.model.schema, &self.rows.features);
+            check.add(self.model.input(), &self.rows);
         }
-        Ok(self.rows.features.rows)
+        Ok(self.rows.prepared.features.rows)
     }
 
     /// Returns the findings, if there are any.
     #[wasm_bindgen(js_name = closeTable)]
     pub fn close_table(&mut self, mut table: OpenTable) -> JsValue {
         let findings = |reading: &Reading| match &table.check {
-            Some(check) => check.findings(&self.model.schema, reading),
+            Some(check) => check.findings(self.model.input(), reading),
             None => reading.warnings_by_feature(),
         };
         let findings = table.rows.reading().map(findings).filter(|it| !it.is_empty());

@@ -24,19 +24,20 @@ export function partialDependence(
   }
   const isChosen = typeof wanted === 'number';
   const rows = isChosen ? table : wanted.map((value) => ({ [feature]: value }));
-  const [values = new Float32Array()] = new Scoring(core, rows).columns([column], true);
+  const values = new Scoring(core, rows).column(column);
   const grid = isChosen
     ? core.native.use((loaded) => loaded.grid(column, values.sort(), wanted))
     : values;
+  const texts = described.type === 'text' && !isChosen ? wanted.map(String) : [];
   const output = options.output === 'margin' ? 'margin' : averagedOutput;
   const scoring = new Scoring(core, table, options);
   return {
     values: isChosen ? [...grid].map((value) => toCell(value, described)) : [...wanted],
-    mean: meanOutputs(scoring, { column, grid, output, width: core.outputs }),
+    mean: meanOutputs(scoring, { column, grid, texts, output, width: core.outputs }),
   };
 }
 
-/** A value as the trees see it, in the user's terms. */
+/** A value as it was read, in the user's terms. */
 function toCell(value: number, feature: Feature): Cell {
   if (feature.type === 'boolean' && (value === 0 || value === 1)) return value === 1;
   return feature.categories?.[value] ?? value + (feature.offset ?? 0);
@@ -44,7 +45,9 @@ function toCell(value: number, feature: Feature): Cell {
 
 interface Sweep {
   column: number;
-  grid: Float32Array;
+  grid: Float64Array;
+  /** The grid as it was written, for free text. */
+  texts: string[];
   output: Output;
   /** Values that `output` gives for a row. */
   width: number;
@@ -52,13 +55,13 @@ interface Sweep {
 
 /** For each value of the grid, the mean output of the rows when all have it in the column. */
 function meanOutputs(scoring: Scoring, sweep: Sweep): Float32Array {
-  const { column, grid, output, width } = sweep;
+  const { column, grid, texts, output, width } = sweep;
   if (scoring.rows === 0) throw invalidData('Partial dependence needs at least one row.');
   const sums = new Float64Array(grid.length * width);
   scoring.forEach((batch) => {
     const values = new Float32Array(batch.rows * width);
     grid.forEach((value, point) => {
-      batch.loaded.fill(column, value);
+      batch.loaded.fill(column, value, texts[point] ?? '');
       scoring.score(batch, output, values, 0);
       values.forEach((each, at) => {
         const cell = point * width + (at % width);

@@ -4,7 +4,10 @@ import type { Feature, Label } from './types.js';
 /** `Description` in src/model/describe.rs. */
 export interface Description {
   features: Feature[];
+  /** Whether the trees see other columns than the features. */
+  derivesColumns: boolean;
   classes: Label[];
+  positiveClass?: Label;
   labelNames: string[];
   marginNames: string[];
   objective: string;
@@ -17,6 +20,8 @@ export interface Description {
   probabilityNames: Label[];
   /** What partial dependence takes the mean of. */
   averagedOutput: 'value' | 'probability';
+  /** As JSON. */
+  report?: string;
 }
 
 /** Freezes plain data and all that it holds. */

@@ -19,6 +19,8 @@ import type {
   Feature,
   History,
   ImportanceType,
+  Interval,
+  IntervalOptions,
   Label,
   LoadOptions,
   ModelInput,
@@ -29,6 +31,8 @@ import type {
   SaveOptions,
 } from './types.js';
 import type { WarningOptions } from './warnings.js';
+
+const DEFAULT_COVERAGE = 0.8;
 
 /** What training knows beyond the file. */
 interface TrainingRecord {
@@ -45,15 +49,17 @@ let construct: (native: NativeModel, description: Description, record: TrainingR
 export class Model {
   /** The columns that it reads, in order. */
   readonly features: readonly Feature[];
-  /** A classifier's labels in the order of its outputs, the positive one last of two; else empty. */
+  /** A classifier's labels in order; else empty. Of two, {@link predict} speaks of the second. */
   readonly classes: readonly Label[];
+  /** Of two classes, the one that the {@link threshold} and the report speak of. */
+  readonly positiveClass: Label | undefined;
   /** The columns that held the labels in training, if labels came by name. */
   readonly labelNames: readonly string[];
   /** XGBoost's name for the objective. */
   readonly objective: string;
   /** The parameters that it was trained with; empty if its file does not hold them. */
   readonly params: Readonly<Params>;
-  /** Of two classes with probabilities, {@link classify} chooses the second above this. */
+  /** Of two classes with probabilities, {@link classify} chooses the positive one above this. */
   readonly threshold: number | undefined;
   /** How many margins a row has: 1, or one for each of many classes, targets or quantiles. */
   readonly outputs: number;
@@ -80,6 +86,7 @@ export class Model {
     const { features, marginNames, outputs } = (this.#description = deepFreeze(description));
     this.features = features;
     this.classes = description.classes;
+    this.positiveClass = description.positiveClass;
     this.labelNames = description.labelNames;
     this.objective = description.objective;
     this.params = description.params;
@@ -152,6 +159,15 @@ export class Model {
   }
 
   /**
+   * For a regression from `autoTrain`, a range for each row's label. It is wider where the model is
+   * less sure.
+   */
+  interval(table: Table, options?: IntervalOptions): Interval {
+    checkOptions(options, rules.intervalRules);
+    return new Scoring(this.#core, table, options).interval(options?.coverage ?? DEFAULT_COVERAGE);
+  }
+
+  /**
    * Exact SHAP values, laid out as by XGBoost's `pred_contribs`: rows × outputs × (features + 1).
    * The last of each run is the bias, and a run sums to its margin.
    */
@@ -185,13 +201,11 @@ export class Model {
 
   /**
    * The columns that the trees see, under their names in the saved file, for XGBoost and ONNX.
-   * A category is its code, and `NaN` is missing.
+   * A category is its code, and `NaN` is missing. Any `base_margin` columns come last, for XGBoost.
    */
   prepare(table: Table, options?: WarningOptions): Record<string, Float32Array> {
     checkOptions(options, rules.warningRules);
-    const names = this.#core.native.use((loaded) => loaded.preparedNames());
-    const columns = new Scoring(this.#core, table, options).columns([...names.keys()]);
-    return Object.fromEntries(columns.map((column, at) => [names[at] as string, column]));
+    return new Scoring(this.#core, table, options).prepared();
   }
 
   /** XGBoost's `get_score` for every feature, in their order; 0 for one that no tree splits on. */
@@ -211,12 +225,16 @@ export class Model {
     return partialDependence(this.#core, this.#description, table, { ...options, feature });
   }
 
-  /** One of the {@link treeCount} trees as plain objects, with the names of features and categories. */
+  /** One of the {@link treeCount} trees as plain objects, with the names of columns and categories. */
   tree(index: number): Tree {
     if (this.treeCount === 0) throw new WasmboostError('UNSUPPORTED', 'The model has no trees.');
     check('The index of a tree', index, anInteger(0, this.treeCount - 1));
-    const flat = this.#core.native.use((loaded) => loaded.tree(index) as FlatTree);
-    return nestTree(flat, this.features);
+    const { native } = this.#core;
+    const flat = native.use((loaded) => loaded.tree(index) as FlatTree);
+    if (!this.#description.derivesColumns) return nestTree(flat, this.features);
+    const names = native.use((loaded) => loaded.preparedNames());
+    const prepared = names.map((name) => ({ name, type: 'number' as const }));
+    return nestTree(flat, prepared);
   }
 
   /** The model as an XGBoost file. The same model always gives the same bytes. */

@@ -16,6 +16,7 @@ import type { Rules } from '../../common/options.js';
 import type {
   ClassifyOptions,
   ExplainRowOptions,
+  IntervalOptions,
   LoadOptions,
   ModelPredictOptions,
   PartialDependenceOptions,
@@ -62,6 +63,11 @@ export const aThreshold = rule(
 );
 
 export const classifyRules: Rules<ClassifyOptions> = { threshold: aThreshold, ...roundsRules };
+
+export const intervalRules: Rules<IntervalOptions> = {
+  coverage: rule('above 0 and below 1', (it) => typeof it === 'number' && it > 0 && it < 1),
+  ...warningRules,
+};
 
 export const explainRowRules: Rules<ExplainRowOptions> = {
   class: aLabel,

@@ -8,6 +8,7 @@ import type { PackedTable } from '../../input/pack.js';
 import type { Table } from '../../input/tables.js';
 import type { Finding } from '../../protocol/reading.js';
 import type { NativeModel } from './native.js';
+import type { Interval } from './types.js';
 import { type WarningOptions, warnOnce } from './warnings.js';
 
 /** 1 MiB of results. */
@@ -21,6 +22,7 @@ export type Output =
   | 'classProbabilities'
   | { class: number | undefined }
   | 'leaf'
+  | 'spread'
   | 'contributions'
   | 'interactions';
 
@@ -65,14 +67,35 @@ export class Scoring {
     return values;
   }
 
-  /** Some features of every row, as the trees see them. With `isLenient`, others may be absent. */
-  columns(indices: readonly number[], isLenient = false): Float32Array[] {
-    const columns = indices.map(() => allocate(this.rows));
-    const copy = ({ loaded, first }: HeldRows) =>
-      indices.forEach((index, at) => columns[at]?.set(loaded.column(index), first));
-    if (isLenient) this.#read(true, copy);
-    else this.forEach(copy);
-    return columns;
+  /** The two ends of every row's range. */
+  interval(coverage: number): Interval {
+    this.model.native.use((loaded) => loaded.select('spread'));
+    const [lower, upper] = [allocate(this.rows), allocate(this.rows)];
+    this.forEach((held) => {
+      const { loaded, first, rows } = held;
+      const own = (ends: Float32Array) => ends.subarray(first, first + rows);
+      this.score(held, 'value', lower, first);
+      this.score(held, 'spread', upper, first);
+      loaded.widen(own(lower), own(upper), coverage);
+    });
+    return { lower, upper };
+  }
+
+  /** The columns that the trees see, and any base margins of the model's own making, by name. */
+  prepared(): Record<string, Float32Array> {
+    const names = this.model.native.use((loaded) => loaded.preparedNames());
+    const columns = names.map((name) => [name, allocate(this.rows)] as const);
+    this.forEach(({ loaded, first }) =>
+      columns.forEach(([, column], at) => column.set(loaded.preparedColumn(at), first)),
+    );
+    return Object.fromEntries(columns);
+  }
+
+  /** One feature of every row, less any offset. The others may be absent. */
+  column(index: number): Float64Array {
+    const column = new Float64Array(this.rows);
+    this.#read(true, ({ loaded, first }) => column.set(loaded.column(index), first));
+    return column;
   }
 
   /** How the rows differ from those of training. */

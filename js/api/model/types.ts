@@ -45,7 +45,7 @@ export interface LoadOptions {
 
 /** Options of the methods that score rows. */
 export interface RoundsOptions extends WarningOptions {
-  /** Use only this many of the first rounds; 0 gives the intercept alone. */
+  /** Use only this many of the first rounds; 0 gives the intercept alone. Not for `autoTrain`'s models. */
   rounds?: number;
 }
 
@@ -57,8 +57,22 @@ export interface ModelPredictOptions extends RoundsOptions {
 
 /** Options of {@link Model.classify}. */
 export interface ClassifyOptions extends RoundsOptions {
-  /** Of two classes, the second is chosen when its probability is above this, not `model.threshold`. */
+  /** Of two classes, the positive one is chosen above this probability, not `model.threshold`. */
   threshold?: number;
+}
+
+/** Options of {@link Model.interval}. */
+export interface IntervalOptions extends WarningOptions {
+  /** The share of rows whose label should lie within their range; 0.8 by default. */
+  coverage?: number;
+}
+
+/** A range for each row's label. */
+export interface Interval {
+  /** The lower ends. */
+  lower: Float32Array;
+  /** The upper ends. */
+  upper: Float32Array;
 }
 
 /** Options of {@link Model.explainRow}. */
@@ -100,7 +114,7 @@ export type ImportanceType = 'weight' | 'gain' | 'cover' | 'total_gain' | 'total
 export interface PartialDependenceOptions extends RoundsOptions {
   /**
    * The values to try, or how many at most to take from the table: evenly spaced quantiles of a
-   * number, or the most frequent categories. 20 by default.
+   * number, or the most frequent categories. 20 by default. Free text needs its values given.
    */
   grid?: number | readonly Cell[];
   /** What to average. The default `'value'` gives each class's probability for `multi:softmax`. */

@@ -46,6 +46,7 @@ use crate::boost::{Trained, Training};
 use crate::error::Result;
 use crate::model::{Format, Model};
 use crate::persist::Fingerprint;
+use crate::prepare::Preparation;
 use crate::prepare::fit::CrossFit;
 use crate::setting::Setting;
 use crate::table::Schema;
@@ -210,8 +211,10 @@ fn bare_model(task: &Task, fit: Option<&CrossFit>) -> Model {
     let mut model = task.constant.clone();
     if let Some(preparation) = fit.map(CrossFit::whole) {
         let Schema { label_type, roles, .. } = model.schema;
-        model.schema = Schema { label_type, roles, ..preparation.schema() };
-        model.preparation = Some(Arc::new(preparation.clone()));
+        let input = Arc::new(Schema { label_type, roles, ..(*preparation.input).clone() });
+        let preparation = Preparation { input, ..preparation.clone() };
+        model.schema = preparation.schema();
+        model.preparation = Some(Arc::new(preparation));
     }
     model
 }
@@ -221,7 +224,7 @@ fn with_trees(mut model: Model, Sum { ensemble, start }: Sum) -> Model {
     if let Some(preparation) = &mut model.preparation {
         Arc::make_mut(preparation).start = (start.scale != 0.0).then_some(start);
     }
-    Model { ensemble, ..model }
+    Model { mixed_rounds: ensemble.rounds(), ensemble, ..model }
 }
 
 fn room_for_trees(bare: &Model, most_bytes: Option<usize>) -> Result<usize> {

@@ -3,6 +3,7 @@
 use crate::bail;
 use crate::error::Result;
 use crate::model::{Booster, Model, walk};
+use crate::prepare::Attribution;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Importance {
@@ -28,7 +29,7 @@ impl Importance {
 }
 
 impl Model {
-    /// By column; 0 for one that no tree splits on. A linear model's `Weight` is its coefficient.
+    /// By the user's column; 0 for one that no tree splits on. A linear model's `Weight` is its coefficient.
     pub fn importance(&self, measure: Importance) -> Result<Vec<f64>> {
         let columns = self.schema.columns.len();
         if let Booster::Linear { weights, .. } = &self.booster {
@@ -48,8 +49,14 @@ impl Model {
                 });
             }
         }
+        if let Some(preparation) = &self.preparation {
+            let attribution = Attribution::new(preparation)?;
+            (totals, counts) = (attribution.fold(&totals), attribution.fold(&counts));
+            totals.pop();
+        }
         if matches!(measure, Importance::Gain | Importance::Cover) {
-            totals.iter_mut().zip(counts).for_each(|(total, count)| *total /= count.max(1.0));
+            let used = totals.iter_mut().zip(counts).filter(|(_, count)| *count > 0.0);
+            used.for_each(|(total, count)| *total /= count);
         }
         Ok(totals)
     }

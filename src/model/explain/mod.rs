@@ -1,6 +1,7 @@
 //! Why a model predicts what it does: SHAP values, importance and partial dependence.
 
 mod dependence;
+mod folded;
 mod importance;
 mod quadrature;
 mod row;
@@ -10,7 +11,8 @@ mod tree_shap;
 
 use std::ops::Range;
 
-pub use dependence::{choose_grid, with_column};
+pub use dependence::choose_grid;
+pub use folded::FoldedExplainer;
 pub use importance::Importance;
 pub use row::RowQuestion;
 
@@ -18,10 +20,10 @@ use self::quadrature::Quadrature;
 use self::tree_shap::{BLOCK_ROWS, Shares, Walker, left_share};
 use super::linear::Linear;
 use super::{Booster, Model, walk};
+use crate::bail;
 use crate::error::Result;
 use crate::table::Matrix;
 use crate::tree::Tree;
-use crate::{bail, memory};
 
 /// The walk recurses, and its memory grows with the square of the depth.
 const MAX_DEPTH: usize = 512;
@@ -60,7 +62,7 @@ impl Explainer {
             means: vec![0.0; outputs],
             depth: 0,
             shares,
-            width: memory::cells(outputs, memory::cells(side, if pairs { side } else { 1 })?)?,
+            width: shares.width(outputs)?,
         };
         // For each column, the last tree seen to split on it.
         let mut users = vec![usize::MAX; side];

@@ -34,7 +34,7 @@ impl Model {
         shares: &[f32],
         question: &RowQuestion,
     ) -> Result<RowExplanation<'_>> {
-        let (columns, outputs) = (self.schema.columns.len(), self.outputs());
+        let (columns, outputs) = (self.input().columns.len(), self.outputs());
         let sum = |shares: &[f32]| shares.iter().copied().map(f64::from).sum::<f64>();
         let classes = if self.chooses_one_class() { &self.classes[..] } else { &[] };
         // An index of a class, if there are any; otherwise of an output.

@@ -115,8 +115,8 @@ fn the_deepest_tree_still_sums_to_its_margin() {
 fn a_column_is_replaced_alike_in_dense_and_sparse_rows() {
     let matrix = Dice::new(2).matrix(20, 3);
     for (column, value) in [(0, 1.5), (1, f32::NAN), (2, 0.0)] {
-        let dense = with_column(&matrix, column, value).unwrap();
+        let dense = matrix.with_column(column, value).unwrap();
         assert!((0..20).all(|row| dense.get(row, column).to_bits() == value.to_bits()));
-        assert_eq!(with_column(&sparse(&matrix), column, value).unwrap(), sparse(&dense));
+        assert_eq!(sparse(&matrix).with_column(column, value).unwrap(), sparse(&dense));
     }
 }

@@ -41,6 +41,11 @@ pub struct Shares {
 }
 
 impl Shares {
+    /// Values for each row.
+    pub fn width(self, outputs: usize) -> Result<usize> {
+        memory::cells(outputs, memory::cells(self.side, if self.pairs { self.side } else { 1 })?)
+    }
+
     /// The place of a column's contribution: on the diagonal, among pairs.
     pub fn own(self, column: usize) -> usize {
         if self.pairs { column * (self.side + 1) } else { column }

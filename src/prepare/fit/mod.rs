@@ -14,6 +14,7 @@ use async_trait::async_trait;
 
 pub use plan::Plan;
 
+use super::source::ROWS_PER_TASK;
 use super::{Preparation, Step};
 use crate::error::Result;
 use crate::memory;
@@ -23,8 +24,6 @@ use crate::table::{Matrix, TypedRows};
 pub const PARTS: usize = 5;
 /// The part of a row that is not learned from.
 pub const OUTSIDE: u8 = PARTS as u8;
-/// A few milliseconds of work, even on text.
-const ROWS_PER_TASK: usize = 256;
 
 /// Typed rows that can be read again and again. Where the blocks end must not matter.
 #[async_trait(?Send)]

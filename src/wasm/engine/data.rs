@@ -1,6 +1,7 @@
 //! A data set as the worker holds it.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use js_sys::Promise;
 use serde::{Deserialize, Serialize};
@@ -14,8 +15,10 @@ use crate::model::Model;
 use crate::pages::store::Overlay;
 use crate::pages::{Dataset, DatasetOptions};
 use crate::persist::{open_dataset, save_dataset};
-use crate::prepare::PreparedSource;
-use crate::table::{ColumnType, Finding, Schema, SourceReader, inspect};
+use crate::prepare::{Preparation, PreparedSource};
+use crate::table::{
+    Column, ColumnType, Finding, ReadOptions, ReadPurpose, Schema, SourceReader, inspect,
+};
 use crate::wasm::bytes::copy_out;
 use crate::wasm::executor::promise;
 use crate::wasm::input::JsMessages;
@@ -61,13 +64,15 @@ pub struct SourceHandle {
     reader: JsValue,
     options: JsValue,
     reference: Option<Schema>,
+    /// That of the model that they are read by, and the columns that it gives.
+    preparation: Option<(Arc<Preparation>, Vec<Column>)>,
 }
 
 #[wasm_bindgen]
 impl SourceHandle {
     #[wasm_bindgen(constructor)]
     pub fn new(reader: JsValue, options: JsValue) -> Self {
-        Self { reader, options, reference: None }
+        Self { reader, options, reference: None, preparation: None }
     }
 
     #[wasm_bindgen(js_name = readLikeData)]
@@ -77,7 +82,12 @@ impl SourceHandle {
 
     #[wasm_bindgen(js_name = readLikeModel)]
     pub fn read_like_model(&mut self, model: &[u8]) -> Result<()> {
-        self.read_like(Model::load(model)?.schema);
+        let mut model = Model::load(model)?;
+        // Before the rows are read for nothing.
+        if options_from::<ReadOptions>(self.options.clone())?.purpose == ReadPurpose::Continue {
+            model = model.into_trainable()?;
+        }
+        self.read_like(model);
         Ok(())
     }
 
@@ -88,12 +98,26 @@ impl SourceHandle {
 }
 
 impl SourceHandle {
-    pub(super) fn read_like(&mut self, schema: Schema) {
-        self.reference = Some(schema);
+    pub(super) fn read_like(&mut self, model: Model) {
+        self.reference = Some(model.input().clone());
+        self.preparation = model.preparation.map(|it| (it, model.schema.columns));
     }
 
-    pub(super) fn open(self) -> Result<SourceReader<JsMessages>> {
-        SourceReader::new(JsMessages::new(self.reader), options_from(self.options)?, self.reference)
+    /// By the model's preparation if there is one, and `otherwise` if not.
+    pub(super) fn prepared(
+        self,
+        otherwise: impl FnOnce(SourceReader<JsMessages>) -> PreparedSource<JsMessages>,
+    ) -> Result<PreparedSource<JsMessages>> {
+        Ok(match (self.preparation.clone(), self.open()?) {
+            (Some((it, columns)), reader) => PreparedSource::by_preparation(reader, it, columns),
+            (None, reader) => otherwise(reader),
+        })
+    }
+
+    fn open(self) -> Result<SourceReader<JsMessages>> {
+        let mut options: ReadOptions = options_from(self.options)?;
+        options.prepares |= self.preparation.is_some();
+        SourceReader::new(JsMessages::new(self.reader), options, self.reference)
     }
 }
 
@@ -113,8 +137,10 @@ impl DataHandle {
         promise(async move {
             let Paging { options, prefers_copy, preparing } = options_from(paging)?;
             let source = match preparing {
-                Preparing::Nothing => PreparedSource::by_reference(source.open()?),
-                _ => PreparedSource::new(source.open()?, options.max_bin, prefers_copy),
+                Preparing::Nothing => source.prepared(PreparedSource::by_reference)?,
+                _ => {
+                    source.prepared(|it| PreparedSource::new(it, options.max_bin, prefers_copy))?
+                }
             };
             Ok(Self(Rc::new(match preparing {
                 Preparing::Everything => Dataset::spooled(&job, source, store, options).await?,

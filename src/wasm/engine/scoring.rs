@@ -78,7 +78,7 @@ impl ScanHandle {
     ) -> Result<Self> {
         let model = Model::load(model)?;
         let scorer = Scorer::new(&model, Output::parse(output)?, rounds)?;
-        source.read_like(model.schema);
+        source.read_like(model);
         job.job.begin_phase(Phase::Predicting, None);
         Self::new(source, Some(scorer))
     }
@@ -117,7 +117,7 @@ impl ScanHandle {
     }
 
     fn new(source: SourceHandle, scorer: Option<Scorer>) -> Result<Self> {
-        let source = PreparedSource::by_reference(source.open()?);
+        let source = source.prepared(PreparedSource::by_reference)?;
         Ok(Self(Rc::new(Scan { source: Cell::new(Some(source)), scorer })))
     }
 }

@@ -12,9 +12,11 @@ use self::operators::{ENSEMBLE, ML, Operator, REGRESSOR, STANDARD};
 use self::proto::{Attribute, Tensor, ValueInfo};
 use super::document::json;
 use crate::error::Result;
+use crate::model::describe::features_of;
 use crate::model::registry::Registry;
 use crate::model::{Booster, Model};
 use crate::objective::{Link, ObjectiveSpec};
+use crate::prepare::Start;
 use crate::{bail, error};
 
 const INPUT: &str = "input";
@@ -79,9 +81,13 @@ fn takes_base_margin(model: &Model) -> bool {
     !model.schema.roles.base_margins.is_empty()
 }
 
+fn start_of(model: &Model) -> Option<&Start> {
+    model.preparation.as_ref()?.start.as_ref()
+}
+
 fn metadata(model: &Model) -> Vec<proto::Entry> {
     let entries = [
-        ("features", json::to_string(&model.description().features)),
+        ("features", json::to_string(&features_of(&model.schema))),
         ("classes", json::to_string(&model.classes)),
         ("objective", model.objective.name().into()),
     ];
@@ -154,7 +160,7 @@ impl Builder {
             (ENSEMBLE, attributes)
         };
         let adds_intercepts = self.operator(name).is_some_and(|(it, _)| it.allows("base_values"));
-        if adds_intercepts && !takes_base_margin(model) {
+        if adds_intercepts && !takes_base_margin(model) && start_of(model).is_none() {
             attributes.push(Attribute::floats("base_values", model.base_margins()));
             return self.add(name, &[rows], MARGIN, attributes);
         }
@@ -177,11 +183,24 @@ impl Builder {
     }
 
     fn add_intercepts(&mut self, model: &Model) -> Result<()> {
+        let sum = start_of(model).map_or(Ok("sum"), |start| self.add_start(model, start.scale))?;
         if takes_base_margin(model) {
-            return self.add("Add", &["sum", BASE_MARGIN], MARGIN, vec![]);
+            return self.add("Add", &[sum, BASE_MARGIN], MARGIN, vec![]);
         }
-        self.add_constant("intercepts", Tensor::floats(model.base_margins()));
-        self.add("Add", &["sum", "intercepts"], MARGIN, vec![])
+        let intercepts = start_of(model).map_or(model.base_margins(), |it| it.intercepts.clone());
+        self.add_constant("intercepts", Tensor::floats(intercepts));
+        self.add("Add", &[sum, "intercepts"], MARGIN, vec![])
+    }
+
+    /// Adds the last columns, which are the linear scores, to the sum. Returns the result's name.
+    fn add_start(&mut self, model: &Model, scale: f32) -> Result<&'static str> {
+        let (columns, outputs) = (model.schema.columns.len() as i64, model.outputs() as i64);
+        self.add_constant("last", Tensor::integers((columns - outputs..columns).collect()));
+        self.add_constant("scale", Tensor::floats(vec![scale]));
+        self.add("Gather", &[INPUT, "last"], "scores", vec![Attribute::int("axis", 1)])?;
+        self.add("Mul", &["scores", "scale"], "start", vec![])?;
+        self.add("Add", &["sum", "start"], "started", vec![])?;
+        Ok("started")
     }
 
     /// Gives the k-th smallest margin to the k-th smallest alpha, so that quantiles never cross.

@@ -90,6 +90,7 @@ pub fn registry() -> Registry<Operator> {
         define("Identity", 1, 1, &[], &[]),
         define("IsNaN", 9, 1, &[], &[]),
         define("MatMul", 1, 2, &[], &[]),
+        define("Mul", 7, 2, &[], &[]),
         define("Sigmoid", 6, 1, &[], &[]),
         define("Softmax", 1, 1, &[], &[("axis", Int)]),
         define("TopK", 11, 2, &[], &[("axis", Int), ("largest", Int), ("sorted", Int)]),

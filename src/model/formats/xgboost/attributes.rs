@@ -1,8 +1,11 @@
 //! What XGBoost has no place for. It rides as JSON in the attribute "wasmboost", which XGBoost
 //! keeps when it trains a model further and saves it again.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use super::account::Account;
 use super::columns::{Doubts, repeated};
 use super::options;
 use crate::error;
@@ -10,8 +13,9 @@ use crate::error::{Error, Result};
 use crate::model::formats::document::{Field, Object, Value, json};
 use crate::model::registry::{Change, Registry};
 use crate::model::{Model, walk};
+use crate::prepare::Preparation;
 use crate::table::text::Convention;
-use crate::table::{Class, Column, ColumnType, LabelType, Markers, Profile, RoleNames};
+use crate::table::{Class, Column, ColumnType, LabelType, Markers, Profile, RoleNames, Schema};
 
 const KEY: &str = "wasmboost";
 const DOMAIN: &str = "wasmboost.model";
@@ -35,6 +39,9 @@ struct Versioned {
 #[serde(rename_all = "camelCase")]
 struct Attribute {
     version: u32,
+    /// With a preparation, the user's columns. The members that follow then speak of these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    input_names: Vec<String>,
     /// Those that are not plain numbers.
     columns: Vec<ColumnEntry>,
     label: Label,
@@ -58,11 +65,19 @@ struct Attribute {
     /// For every column or none: its share of missing values, its least value and its greatest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     profiles: Vec<[f32; 3]>,
-    /// The file has names only because some column has an offset.
+    /// The file has names only because some column has an offset, or is derived.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     by_position: bool,
     #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
     params: serde_json::Map<String, serde_json::Value>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    first_is_positive: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mixed_rounds: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    account: Option<Account>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preparation: Option<Arc<Preparation>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -117,7 +132,7 @@ pub fn write(model: &Model) -> Value<'_> {
     attributes.put(KEY, Value::text(ours)).done()
 }
 
-fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+pub(super) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     serde_json::from_str(text).map_err(|fault| match fault.is_data() {
         true => invalid(&format!("has a wrong member: {fault}")),
         false => invalid("is not JSON"),
@@ -125,13 +140,13 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
 }
 
 /// `problem` completes a sentence about the attribute.
-fn invalid(problem: &str) -> Error {
+pub(super) fn invalid(problem: &str) -> Error {
     error!(InvalidModel, "The model file is invalid: \"{KEY}\" {problem}.")
 }
 
 impl Attribute {
     fn of(model: &Model) -> Self {
-        let schema = &model.schema;
+        let (schema, is_prepared) = (model.input(), model.preparation.is_some());
         let columns = || schema.columns.iter().enumerate();
         let is_plain = |it: &Column| {
             it.kind == ColumnType::Number && it.convention.is_none() && it.offset == 0.0
@@ -148,13 +163,14 @@ impl Attribute {
                 offset: Some(column.offset).filter(|&offset| offset != 0.0),
                 name: (column.offset != 0.0).then(|| column.name.clone()),
             });
-        let (kind, values) = match &schema.label_type {
+        let (kind, values) = match &model.schema.label_type {
             LabelType::Number => ("number", Vec::new()),
             LabelType::Boolean => ("boolean", Vec::new()),
             LabelType::Text(values) => ("text", values.clone()),
         };
         let attribute = Self {
             version: VERSION,
+            input_names: columns().filter(|_| is_prepared).map(|(_, it)| it.name.clone()).collect(),
             columns: entries.collect(),
             label: Label { names: schema.label_names.clone(), kind: kind.into(), values },
             classes: model.classes.clone(),
@@ -167,8 +183,12 @@ impl Attribute {
             weight: schema.roles.weight.clone(),
             missing_markers: schema.markers.clone(),
             profiles: profiles.collect::<Option<_>>().unwrap_or_default(),
-            by_position: !schema.named && schema.has_offsets(),
+            by_position: !schema.named && (schema.has_offsets() || is_prepared),
             params: model.params.clone(),
+            first_is_positive: model.speaks_of_first,
+            mixed_rounds: Some(model.mixed_rounds).filter(|&rounds| rounds > 0),
+            account: Account::of(model),
+            preparation: model.preparation.clone(),
         };
         Self { version: attribute.earliest_version(), ..attribute }
     }
@@ -184,16 +204,30 @@ impl Attribute {
             && self.weight.is_empty()
             && self.missing_markers.is_empty()
             && self.profiles.is_empty()
-            && self.params.is_empty();
+            && self.params.is_empty()
+            && !self.first_is_positive
+            && self.mixed_rounds.is_none()
+            && self.account.is_none()
+            && self.preparation.is_none();
         if is_old { 1 } else { VERSION }
     }
 
     /// Checks the attribute against the model that the rest of the file holds, and completes that.
     fn apply(self, model: &mut Model) -> Result<()> {
+        let mut schema = match self.preparation {
+            None => std::mem::take(&mut model.schema),
+            Some(_) => {
+                let names = distinct(self.input_names)?.into_iter();
+                let columns = names.map(|name| Column { name, ..Column::default() }).collect();
+                Schema { columns, named: true, ..Schema::default() }
+            }
+        };
         for entry in self.columns {
-            entry.apply(model)?;
+            entry.apply(&mut schema)?;
         }
-        mark_empty_columns(&self.empty_columns, model)?;
+        for index in self.empty_columns {
+            schema.columns.get_mut(index).ok_or_else(|| absent(index))?.is_empty = true;
+        }
 
         let outputs = model.outputs();
         let (margins, classes) = (self.base_margin.len(), self.classes.len());
@@ -207,9 +241,9 @@ impl Attribute {
             return Err(invalid("has a threshold outside 0 to 1"));
         }
         (model.classes, model.threshold) = (self.classes, self.threshold);
-        model.params = self.params;
+        model.speaks_of_first = self.first_is_positive && classes == 2;
+        (model.params, model.mixed_rounds) = (self.params, self.mixed_rounds.unwrap_or(0));
 
-        let schema = &mut model.schema;
         schema.missing = self.missing.map(|missing| missing.0);
         schema.markers = self.missing_markers;
         schema.named &= !self.by_position;
@@ -225,16 +259,26 @@ impl Attribute {
             "text" => LabelType::Text(distinct(self.label.values)?),
             _ => return Err(invalid("has a label of an unknown type")),
         };
-        Ok(())
+        match self.preparation {
+            Some(preparation) => attach(preparation, schema, model)?,
+            None => {
+                // XGBoost may have trained the model further, on rows that have values there.
+                for (_, split) in model.ensemble.trees.iter().flat_map(walk::splits) {
+                    schema.columns[split.column as usize].is_empty = false;
+                }
+                model.schema = schema;
+            }
+        }
+        self.account.map_or(Ok(()), |account| account.apply(model))
     }
 }
 
 impl ColumnEntry {
-    fn apply(self, model: &mut Model) -> Result<()> {
+    fn apply(self, schema: &mut Schema) -> Result<()> {
         if self.kind != ColumnType::Category && !self.categories.is_empty() {
             return Err(invalid(&format!("gives categories to a {} column", self.kind.name())));
         }
-        let column = model.schema.columns.get_mut(self.index).ok_or_else(|| absent(self.index))?;
+        let column = schema.columns.get_mut(self.index).ok_or_else(|| absent(self.index))?;
         (column.kind, column.categories) = (self.kind, distinct(self.categories)?);
         (column.convention, column.is_year_first) = (self.convention, self.year_first);
         if let Some((offset, name)) =
@@ -257,15 +301,18 @@ fn distinct(names: Vec<String>) -> Result<Vec<String>> {
     }
 }
 
-fn mark_empty_columns(indices: &[usize], model: &mut Model) -> Result<()> {
-    let columns = &mut model.schema.columns;
-    for &index in indices {
-        columns.get_mut(index).ok_or_else(|| absent(index))?.is_empty = true;
+/// The file's own features stay as the prepared columns.
+fn attach(mut shared: Arc<Preparation>, input: Schema, model: &mut Model) -> Result<()> {
+    let Schema { label_names, label_type, roles, .. } = &input;
+    let schema = &mut model.schema;
+    (schema.label_names, schema.label_type) = (label_names.clone(), label_type.clone());
+    schema.roles = roles.clone();
+    let preparation = Arc::get_mut(&mut shared).expect("it was just parsed");
+    preparation.input = Arc::new(input);
+    if let Some(part) = preparation.fault(model.schema.columns.len(), model.outputs()) {
+        return Err(invalid(&format!("has a preparation whose {part} is wrong")));
     }
-    // XGBoost may have trained the model further, on rows that have values there.
-    for (_, split) in model.ensemble.trees.iter().flat_map(walk::splits) {
-        columns[split.column as usize].is_empty = false;
-    }
+    model.preparation = Some(shared);
     Ok(())
 }
 

@@ -3,12 +3,14 @@
 //! A file is untrusted. What loading returns is safe to walk without further checks, and takes
 //! memory in proportion to the file, beyond what [`MAX_COLUMNS`] and [`MAX_OUTPUTS`] allow.
 
+mod account;
 mod attributes;
 mod booster;
 mod columns;
 mod estimator;
 mod learner;
 mod options;
+mod ranges;
 #[cfg(all(test, feature = "train", not(target_arch = "wasm32")))]
 mod tests;
 mod tree;

@@ -43,6 +43,19 @@ impl LoadOptions {
         doubts: &Doubts,
         is_estimator: bool,
     ) -> Result<Vec<String>> {
+        let rereads = !self.categories.is_empty() || self.missing.is_some();
+        if rereads || self.features.is_some() || self.classes.is_some() {
+            if model.preparation.is_some() {
+                bail!(
+                    InvalidOption,
+                    "This model derives columns from those that it was trained on, so {LoadFeatures}, {LoadCategories}, {LoadClasses} and {} cannot change them.",
+                    Setting::Missing
+                );
+            }
+            // It would speak of other columns or classes.
+            model.report = None;
+            model.intervals.take_if(|_| rereads);
+        }
         if let Some(names) = &self.features {
             name_features(model, names)?;
         }

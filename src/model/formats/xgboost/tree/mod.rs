@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub use read::read;
+pub use read::{CODE_LIMIT, read};
 pub use write::write;
 
 const NO_CHILD: i64 = -1;

@@ -9,7 +9,7 @@ use crate::model::{Model, NodeVectors, walk};
 use crate::tree::{Condition, Node, Split, Tree};
 
 /// From here on, f32 cannot tell codes apart.
-const CODE_LIMIT: usize = 1 << 24;
+pub const CODE_LIMIT: usize = 1 << 24;
 
 /// Appends a tree to the model's ensemble, and returns its vectors if it has any.
 pub fn read(field: Field, model: &mut Model) -> Result<Option<NodeVectors>> {
