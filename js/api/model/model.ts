@@ -8,6 +8,7 @@ import { deepFreeze, type Description } from './description.js';
 import { explainRow } from './explanation.js';
 import { checkFileSize, readModelFile } from './file.js';
 import { NativeModel, startWasm } from './native.js';
+import { type Report, parseReport } from './report.js';
 import * as rules from './rules.js';
 import { type Core, Scoring } from './scoring.js';
 import { nestTree } from './trees.js';
@@ -67,6 +68,8 @@ export class Model {
   readonly rounds: number;
   /** How many trees it holds. */
   readonly treeCount: number;
+  /** How good `autoTrain` found it. It is saved with the model, and lasts until the trees change. */
+  readonly report: Report | undefined;
   /** The metrics of the training call that made it. Files do not hold them. */
   readonly history: History;
   /** What training or loading found worth telling you. */
@@ -83,7 +86,7 @@ export class Model {
     if (!(native instanceof NativeModel)) {
       throw new WasmboostError('INVALID_OPTION', 'A Model comes from train or from Model.load.');
     }
-    const { features, marginNames, outputs } = (this.#description = deepFreeze(description));
+    const { features, marginNames, outputs, report } = (this.#description = deepFreeze(description));
     this.features = features;
     this.classes = description.classes;
     this.positiveClass = description.positiveClass;
@@ -94,6 +97,7 @@ export class Model {
     this.outputs = outputs;
     this.rounds = description.rounds;
     this.treeCount = description.treeCount;
+    this.report = report === undefined ? undefined : deepFreeze(parseReport(report));
     this.history = record.history ?? {};
     this.warnings = [...(record.warnings ?? [])];
     const names = features.map(({ name }) => name);

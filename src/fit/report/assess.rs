@@ -82,7 +82,7 @@ async fn add_coverage(
         let bounds = intervals.bounds(coverage);
         let (mut total, mut covered, mut width) = (0.0, 0.0, 0.0);
         for (row, label) in targets.labels.iter().enumerate() {
-            let [lower, upper] = bounds.map(|times| predictions[row] + times * spreads[row]);
+            let [lower, upper] = model.range(predictions[row], spreads[row], bounds);
             let weight = f64::from(targets.weight(row));
             total += weight;
             covered += weight * f64::from((lower..=upper).contains(label));

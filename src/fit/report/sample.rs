@@ -74,7 +74,7 @@ impl Sample {
         examine_rows(job, schema, self, &self.typed.targets, has_classes, &folds).await
     }
 
-    /// By column, averaged over the outputs, from as many rows as fit in `tasks` of a few
+    /// By the user's column, averaged over the outputs, from as many rows as fit in `tasks` of a few
     /// milliseconds. Empty for a model that has no SHAP values.
     pub async fn mean_absolute_shap(
         &self,
@@ -89,7 +89,7 @@ impl Sample {
             }
             scorer => scorer?,
         };
-        let (TypedRows { features, targets, .. }, columns) = (&*self.typed, &model.schema.columns);
+        let (TypedRows { features, targets, .. }, columns) = (&*self.typed, &model.input().columns);
         let step = scorer.rows_per_task().min(MOST_SHAP_ROWS);
         let rows = (step * tasks).clamp(LEAST_SHAP_ROWS, MOST_SHAP_ROWS).min(features.rows);
         let sum = |first: usize| {
