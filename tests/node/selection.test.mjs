@@ -61,7 +61,7 @@ test('classes that f32 would round come back exactly', async () => {
     rounds: 2,
   });
   assert.deepEqual(model.classes, [20_240_301, 123_456_789_012]);
-  assert.deepEqual([...Model.load(model.save()).classify(rows)], label);
+  assert.deepEqual([...(await Model.load(model.save())).classify(rows)], label);
 });
 
 describe('crossValidate', () => {
