@@ -86,7 +86,8 @@ export class Model {
     if (!(native instanceof NativeModel)) {
       throw new WasmboostError('INVALID_OPTION', 'A Model comes from train or from Model.load.');
     }
-    const { features, marginNames, outputs, report } = (this.#description = deepFreeze(description));
+    const { features, marginNames, outputs, report } = (this.#description =
+      deepFreeze(description));
     this.features = features;
     this.classes = description.classes;
     this.positiveClass = description.positiveClass;
