@@ -9,6 +9,7 @@ use std::rc::Rc;
 use pollster::block_on;
 use wasmboost::error::Code;
 use wasmboost::fit::Checkpointing;
+use wasmboost::model::Model;
 use wasmboost::pages::store::{MemoryStore, PageKey, PageStore, Pending};
 use wasmboost::persist::{Checkpoint, open_dataset, save_dataset};
 use wasmboost::runtime::Job;
@@ -78,8 +79,10 @@ fn a_data_set_of_every_version_trains_as_a_fresh_one_does() {
         }
         let opened = Rc::new(block_on(open_dataset(&Job::native(1), &record, store, 0)).unwrap());
         for method in ["hist", "approx"] {
-            let model = |data| finish(rows::training(data, &[("tree_method", method)], 2));
-            assert!(model(&opened) == model(&fresh), "version {version}, {method}");
+            let file = |data| finish(rows::training(data, &[("tree_method", method)], 2));
+            // Version 1 kept no profile of its columns, so the files differ in that.
+            let trees = |data| Model::load(&file(data)).unwrap().ensemble;
+            assert!(trees(&opened) == trees(&fresh), "version {version}, {method}");
         }
     }
 }

@@ -2,10 +2,15 @@
 
 const CITIES = ['Oslo', 'Lima', 'Kyiv', 'Pune', 'Cork'];
 
+/** A function that draws from 0 up to 1. */
+export function seeded(seed) {
+  let state = seed;
+  return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+}
+
 /** Columns with missing values, a category and a noisy text label `y`. */
 export function table(rows, seed = 1) {
-  let state = seed;
-  const random = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const random = seeded(seed);
   const numbers = (value) => Float32Array.from({ length: rows }, value);
   const [a, b] = [numbers(random), numbers(random)];
   const gappy = numbers(() => (random() < 0.2 ? NaN : random()));
