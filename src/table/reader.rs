@@ -44,6 +44,7 @@ enum Incoming {
     Staged(Staged),
 }
 
+#[expect(clippy::large_enum_variant, reason = "it is matched at once, and never stored")]
 pub enum Step {
     Rows(TypedRows),
     NeedsInput,

@@ -159,10 +159,11 @@ impl<M: Messages> SourceReader<M> {
 
     fn no_rows(&self) -> Result<Option<TypedRows>> {
         if self.options.purpose.reads_labels() {
-            bail!(
-                InvalidData,
-                "The source has no rows. If it is an iterator, it may have been read already."
-            );
+            let hint = match self.messages.can_replay() {
+                true => "",
+                false => " If it is an iterator, it may have been read already.",
+            };
+            bail!(InvalidData, "The source has no rows.{hint}");
         }
         Ok(None)
     }

@@ -45,7 +45,9 @@ fn a_data_set_must_know_the_models_marker_for_missing() {
     let data = table(100, 2, 3).dataset(Route::default());
     let mut model = train(&data, &[], 1);
     model.schema.missing = Some(-999.0);
-    assert!(engine_margins(&model, &data, None).unwrap_err().message.contains("reads -999 as missing"));
+    assert!(
+        engine_margins(&model, &data, None).unwrap_err().message.contains("reads -999 as missing")
+    );
 }
 
 const SETUPS: [&Pairs; 6] = [

@@ -6,9 +6,10 @@ use super::member::Ground;
 use super::ranges::Ranges;
 use super::table::{Table, View};
 use super::threshold::Threshold;
-use super::{Effort, Folding, SplitMethod};
+use super::{Effort, Folding};
 use crate::bail;
 use crate::error::Result;
+use crate::fit::SplitMethod;
 use crate::fit::report::{
     COVERAGES, Finding, FindingKind, Report, Sample, Scored, SplitAccount, best_constant,
     examine_rows,
@@ -63,10 +64,6 @@ impl Account<'_> {
         }
     }
 
-    fn is_ordered(&self) -> bool {
-        self.folding.split == Some(SplitMethod::Ordered)
-    }
-
     async fn score(&self, model: &mut Model) -> Result<Report> {
         let Ground { pace, task, holdout, .. } = *self.ground;
         let (job, outputs) = (pace.session.job, task.outputs());
@@ -114,7 +111,7 @@ impl Account<'_> {
             method: self.folding.split.unwrap_or(usual).into(),
             folds: holdout.fold_count,
             group_by: self.table.data.schema().roles.group.first().cloned(),
-            by: self.folding.by.clone().filter(|_| self.is_ordered()),
+            by: self.folding.by.clone().filter(|_| holdout.is_ordered),
             gap: (self.folding.gap > 0).then_some(self.folding.gap as f64),
         }
     }
@@ -122,7 +119,7 @@ impl Account<'_> {
     /// Each group is judged by the ranges of the others. In order of time, only the latest is.
     fn add_coverage(&self, report: &mut Report) {
         let (Some(ranges), holdout) = (self.ranges, self.ground.holdout) else { return };
-        let judges_last_alone = self.is_ordered() || holdout.fold_count == 1;
+        let judges_last_alone = holdout.is_ordered || holdout.fold_count == 1;
         let first = if judges_last_alone { holdout.group_count - 1 } else { 0 };
         let (mut rows, mut sums) = (0.0, COVERAGES.map(|_| (0.0, 0.0)));
         for group in first..holdout.group_count {
@@ -177,7 +174,7 @@ impl Account<'_> {
             }
         };
         // A forecast is for the same shops and customers.
-        findings.retain(|finding| !self.is_ordered() || finding.kind != FindingKind::RepeatedIds);
+        findings.retain(|finding| !holdout.is_ordered || finding.kind != FindingKind::RepeatedIds);
         Ok(findings)
     }
 

@@ -40,13 +40,12 @@ impl Sum {
 }
 
 /// A member is the mean of its folds' boosters, or else one booster that is fitted to `whole`: always
-/// if `refits`, and otherwise, from the largest on, until the sum fits its size.
+/// if the folds left rows unlearned, and otherwise, from the largest on, until the sum fits its size.
 pub(super) async fn assemble(
     ground: &Ground<'_>,
     whole: &View,
     mix: &Mix,
     members: Vec<Member>,
-    refits: bool,
 ) -> Result<Sum> {
     let task = ground.task;
     let unchanged = Start { scale: 1.0, intercepts: vec![0.0; task.outputs()] };
@@ -63,7 +62,7 @@ pub(super) async fn assemble(
     mixed.sort_by_key(|(member, _)| std::cmp::Reverse(member.bagged_bytes()));
     let mut bytes: usize = mixed.iter().map(|(member, _)| member.bagged_bytes()).sum();
     for (mut member, weight) in mixed {
-        if refits || bytes > ground.most_bytes {
+        if ground.holdout.needs_refit() || bytes > ground.most_bytes {
             bytes -= member.bagged_bytes();
             // When time is up, the last fold stands in: of ordered folds it has learned the most.
             let refit = ground.refit(whole, &member).await?.map(|(booster, _)| booster);

@@ -23,6 +23,7 @@ pub(super) struct Holdout {
     pub groups: Vec<u8>,
     pub group_count: usize,
     pub fold_count: usize,
+    pub is_ordered: bool,
 }
 
 impl Holdout {
@@ -48,7 +49,7 @@ impl Holdout {
     }
 
     /// A fold's rows are a group. Those of a lone fold are halved: the first half chooses the round.
-    pub fn new(task: &Task, folds: &[Fold], seed: u64) -> Result<Self> {
+    pub fn new(task: &Task, folds: &[Fold], split: Option<SplitMethod>, seed: u64) -> Result<Self> {
         let key = Key::new(seed).with(Purpose::Parts).with(Purpose::Folds);
         let half = |row: u32| {
             key.at(*task.targets.groups.get(row as usize).unwrap_or(&row) as usize).below(2) as u8
@@ -64,7 +65,14 @@ impl Holdout {
         grouped.sort_unstable();
         let (rows, groups): (Vec<u32>, Vec<u8>) = grouped.into_iter().unzip();
         let targets = task.targets.select(rows.iter().map(|&row| row as usize))?;
-        Ok(Self { rows, targets, groups, group_count: folds.len().max(2), fold_count: folds.len() })
+        Ok(Self {
+            rows,
+            targets,
+            groups,
+            group_count: folds.len().max(2),
+            fold_count: folds.len(),
+            is_ordered: split == Some(SplitMethod::Ordered),
+        })
     }
 
     /// The places in [`Self::rows`] of the rows whose group is wanted.
@@ -80,6 +88,18 @@ impl Holdout {
     /// The places that had no say in anything that scored them.
     pub fn unbiased(&self) -> Vec<usize> {
         self.places(|group| group > 0 || self.fold_count > 1)
+    }
+
+    /// The places whose errors say most about new rows: of ordered folds, the latest.
+    pub fn most_telling(&self) -> Vec<usize> {
+        self.places(|group| {
+            !self.is_ordered || self.fold_count == 1 || group + 1 == self.group_count
+        })
+    }
+
+    /// A lone fold leaves rows unlearned, and ordered folds the very latest.
+    pub fn needs_refit(&self) -> bool {
+        self.is_ordered || self.fold_count == 1
     }
 
     pub fn rows_at(&self, places: &[usize]) -> Vec<u32> {

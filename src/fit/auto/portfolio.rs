@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::member::Member;
 use super::search::Search;
+use super::table::View;
 use crate::error::Result;
 use crate::params::{Checked, Value};
 use crate::runtime::random::{Key, Purpose};
@@ -159,10 +160,10 @@ impl Settings {
 
 pub(super) struct Portfolio {
     /// `None` goes on until time is up.
-    pub effort: Option<Effort>,
-    pub has_linear_start: bool,
+    effort: Option<Effort>,
+    has_linear_start: bool,
     /// The training rows times the columns times the outputs, over all folds.
-    pub cells: f64,
+    cells: f64,
     pub seed: u64,
 }
 
@@ -172,6 +173,18 @@ const FULL_EFFORT_CELLS: f64 = 2e7;
 impl Portfolio {
     /// How many members come before the neighbours.
     pub const KINDS: usize = 1 + KINDS.len();
+
+    pub fn new(effort: Option<Effort>, views: &[View], outputs: usize, seed: u64) -> Self {
+        let cells = |view: &View| {
+            view.train.len() as f64 * (view.data.schema().columns.len() * outputs) as f64
+        };
+        Self {
+            effort,
+            has_linear_start: views[0].start.is_some(),
+            cells: views.iter().map(cells).sum(),
+            seed,
+        }
+    }
 
     fn allowance(&self) -> Allowance {
         let mut allowance = self.effort.unwrap_or_default().allowance();

@@ -1,0 +1,46 @@
+//! How a limit on the model's file is shared among its parts.
+
+use super::member::LEAST_BYTES;
+use crate::bail;
+use crate::error::Result;
+use crate::model::{Format, Model};
+use crate::setting::Setting;
+
+/// For the trees, where there is no limit. They compress to about a third.
+const USUAL_BYTES: usize = 20_000_000;
+const PREPARATION_SHARE: f64 = 0.4;
+const RANGES_SHARE: f64 = 0.05;
+/// A report, and the parameters, take no more than this.
+const ACCOUNT_BYTES: usize = 24_000;
+
+#[derive(Clone, Copy)]
+pub(super) struct SizeLimit(pub Option<usize>);
+
+impl SizeLimit {
+    pub fn for_preparation(self) -> Option<usize> {
+        self.share(PREPARATION_SHARE)
+    }
+
+    pub fn for_ranges(self) -> usize {
+        self.share(RANGES_SHARE).unwrap_or(usize::MAX)
+    }
+
+    /// What is left beside a model that has none yet.
+    pub fn for_trees(self, bare: &Model) -> Result<usize> {
+        let Some(most) = self.0 else { return Ok(USUAL_BYTES) };
+        let taken = bare.save(Format::Ubjson).len() + ACCOUNT_BYTES + self.for_ranges();
+        let least = taken + LEAST_BYTES * bare.outputs();
+        if most < least {
+            let setting = Setting::MaxModelBytes;
+            bail!(
+                InvalidOption,
+                "{setting} is {most}, but a model of these columns takes about {least} bytes at least."
+            );
+        }
+        Ok(most - taken)
+    }
+
+    fn share(self, share: f64) -> Option<usize> {
+        self.0.map(|bytes| (bytes as f64 * share) as usize)
+    }
+}
