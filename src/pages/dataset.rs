@@ -193,8 +193,11 @@ impl Dataset {
     /// The same pages under other targets, whose labels are numbers, with a prediction cache of its own.
     pub fn with_targets(&self, targets: Targets) -> Self {
         let (label_type, exact_labels) = Default::default();
+        let mut roles = self.schema.roles.clone();
+        roles.base_margins.retain(|_| !targets.base_margins.is_empty());
+        roles.group.retain(|_| !targets.groups.is_empty());
         Self {
-            schema: Schema { label_type, exact_labels, ..self.schema.clone() },
+            schema: Schema { label_type, exact_labels, roles, ..self.schema.clone() },
             targets,
             missing_counts: self.missing_counts.clone(),
             warnings: Vec::new(),

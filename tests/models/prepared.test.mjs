@@ -165,6 +165,14 @@ test('ranges cover about the share asked for, and widen with the noise', async (
   assert.throws(() => binary.interval([]), refusal('UNSUPPORTED', /no ranges/));
 });
 
+test("a range follows the caller's base margin, also where rows are grouped", async () => {
+  const rows = training.map((row, at) => ({ ...row, known: at % 3, shop: at % 50 }));
+  const options = { label: 'real', baseMargin: 'known', folds: { groupBy: 'shop' } };
+  const model = await autoTrain(rows.slice(0, 150), { ...common, ...options });
+  const { lower } = model.interval([0, 5].map((known) => ({ ...rows[0], known })));
+  assertClose([lower[1] - lower[0]], [5], 1e-5);
+});
+
 test('the threshold is about the rarer class, and predict about the second', () => {
   assert.deepEqual([binary.classes, binary.positiveClass], [[false, true], false]);
   assert.equal(regression.positiveClass, undefined);
