@@ -53,7 +53,7 @@ impl Dictionary {
     /// The code of the one name that `text` can mean.
     pub fn find(&mut self, text: &str) -> Option<u32> {
         let text = trim(text);
-        for (name, code) in self.names.iter().zip(0..).skip(self.keyed) {
+        for (name, code) in self.names[self.keyed..].iter().zip(self.keyed as u32..) {
             enter(&mut self.keys, &category_key(trim(name)), code);
             if (code as usize) < self.trained {
                 enter(&mut self.meanings, &loose_key(trim(name)), code);
