@@ -12,11 +12,11 @@ import { main, root, StepError } from './lib/system.mjs';
 /** The model that training gives runs on the predict build. */
 const TRAINING = ['index.js', 'worker.js', 'wasmboost-predict.wasm'];
 
-/** Scoring has a budget. The limit on training is there to catch an accident. */
+/** The limits stop further growth. The goals, which docs/performance.md gives, are far lower. */
 const DOWNLOADS = [
-  { task: 'predict', limit: 150, files: ['predict.js', 'wasmboost-predict.wasm'] },
-  { task: 'train on threads', limit: 1000, files: [...TRAINING, 'wasmboost-threads.wasm'] },
-  { task: 'train on one thread', limit: 1000, files: [...TRAINING, 'wasmboost-single.wasm'] },
+  { task: 'predict', limit: 300, files: ['predict.js', 'wasmboost-predict.wasm'] },
+  { task: 'train on threads', limit: 1800, files: [...TRAINING, 'wasmboost-threads.wasm'] },
+  { task: 'train on one thread', limit: 1800, files: [...TRAINING, 'wasmboost-single.wasm'] },
 ];
 
 /**

@@ -98,7 +98,14 @@ async function readForTraining(
     maxBin: bins,
     storage: { ...storage, keepRaw },
   };
-  return readData(call, source, reading, { reference: model?.save(), preparing });
+  const reference = model?.save() ?? (await earlierModel(call, options));
+  return readData(call, source, reading, { reference, preparing });
+}
+
+/** A run that may start over must not be bound to the columns of the one before. */
+async function earlierModel(call: Call, { checkpoint }: TrainOptions) {
+  if (!checkpoint || checkpoint.onMismatch === 'restart') return undefined;
+  return call.request('earlierModel', checkpoint.name);
 }
 
 /** Columns have the same roles as in training. Arrays of values belong to the training rows. */

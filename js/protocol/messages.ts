@@ -52,6 +52,8 @@ export interface Operations {
   nameData(id: number): void;
   openData(request: { id: number; name: string; memoryLimit?: number }): DataInfo;
 
+  /** The model in this checkpoint, if it is of an earlier format: its rows are to be read by that. */
+  earlierModel(checkpoint: string): Uint8Array | undefined;
   train(request: FitRequest): Trained;
   autoTrain(request: FitRequest): Trained;
   crossValidate(request: FitRequest): CrossValidated;

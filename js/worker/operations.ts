@@ -27,6 +27,12 @@ export const operations: Steps = {
     return datasets.build(job, request);
   },
 
+  async earlierModel({ stores, wasm }, _, name) {
+    // The run itself says what is wrong with a checkpoint that cannot be read.
+    const saved = await stores.platform.catalog.get('checkpoints', name).catch(() => undefined);
+    return saved && wasm.earlierModel(saved.bytes);
+  },
+
   nameData: ({ datasets }, _, id) => datasets.commitName(id),
 
   openData: ({ datasets }, job, { id, name, memoryLimit }) =>

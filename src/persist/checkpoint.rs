@@ -115,6 +115,12 @@ impl Checkpoint {
         record::read(bytes)
     }
 
+    /// The model file in a checkpoint of an earlier format. Rows must be read by it, since today's
+    /// rules might give them other columns and so make them other data.
+    pub fn earlier_model(bytes: &[u8]) -> Option<Vec<u8>> {
+        record::is_of_earlier_version(bytes).then(|| Some(Self::read(bytes).ok()?.state))?
+    }
+
     pub fn seed(&self) -> u64 {
         bytemuck::cast(self.seed)
     }

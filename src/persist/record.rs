@@ -44,6 +44,10 @@ pub(super) fn read<T: Record>(bytes: &[u8]) -> Result<T> {
     registry.reader(DOMAIN, T::NAME, version)?(body).ok_or_else(damaged::<T>)
 }
 
+pub(super) fn is_of_earlier_version(bytes: &[u8]) -> bool {
+    bytes.first_chunk().is_some_and(|version| u32::from_le_bytes(*version) < VERSION)
+}
+
 pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("stored types have known lengths")
 }

@@ -21,12 +21,14 @@ pub(super) struct StoredSchema {
 /// What format version 2 adds.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct StoredReading {
-    /// Each column's convention, whether its years come first, its offset and its profile.
-    columns: Vec<(Option<Convention>, bool, f64, Option<Profile>)>,
+    columns: Vec<ColumnReading>,
     weight: Vec<String>,
     markers: Markers,
     exact_labels: Vec<f64>,
 }
+
+/// A column's convention, whether its years or minutes come first, its offset and its profile.
+type ColumnReading = (Option<Convention>, bool, bool, f64, Option<Profile>);
 
 impl From<Schema> for StoredSchema {
     fn from(
@@ -49,7 +51,9 @@ impl From<Schema> for StoredSchema {
 
 impl StoredReading {
     pub fn of(schema: &Schema) -> Self {
-        let column = |it: &Column| (it.convention, it.is_year_first, it.offset, it.profile);
+        let column = |it: &Column| {
+            (it.convention, it.is_year_first, it.is_minutes_first, it.offset, it.profile)
+        };
         Self {
             columns: schema.columns.iter().map(column).collect(),
             weight: schema.roles.weight.clone(),
@@ -63,8 +67,19 @@ impl StoredSchema {
     pub fn with(self, reading: StoredReading) -> Schema {
         let mut more = reading.columns.into_iter();
         let column = |(name, kind, categories, is_empty)| {
-            let (convention, is_year_first, offset, profile) = more.next().unwrap_or_default();
-            Column { name, kind, categories, is_empty, convention, is_year_first, offset, profile }
+            let (convention, is_year_first, is_minutes_first, offset, profile) =
+                more.next().unwrap_or_default();
+            Column {
+                name,
+                kind,
+                categories,
+                is_empty,
+                convention,
+                is_year_first,
+                is_minutes_first,
+                offset,
+                profile,
+            }
         };
         let (bounds, base_margins, group) = self.roles;
         Schema {

@@ -30,6 +30,7 @@ pub struct ColumnReader {
     /// The file declared its categories, so the empty text is one of them.
     pub names_blanks: bool,
     pub is_year_first: bool,
+    pub is_minutes_first: bool,
     /// Preparation follows, which takes many more categories, and tells [`UNKNOWN`] from missing.
     pub is_prepared: bool,
     /// A time counts as its milliseconds, although the column holds numbers.
@@ -82,6 +83,7 @@ impl ColumnReader {
             dictionary: Dictionary::of(&column.categories),
             names_blanks: column.categories.iter().any(String::is_empty),
             is_year_first: column.is_year_first,
+            is_minutes_first: column.is_minutes_first,
             was_empty: column.is_empty,
             ..Self::default()
         }
@@ -211,6 +213,7 @@ impl ColumnReader {
         let read = match kind {
             ColumnType::Boolean => text::read_boolean(text).map(|truth| Ok(truth.into())),
             ColumnType::Date => self.read_date(text),
+            ColumnType::Time if self.is_minutes_first => text::read_minutes_first(text).map(Ok),
             ColumnType::Time => {
                 text::read_known_time(text).or_else(|| self.milliseconds(text, 0.0)).map(Ok)
             }

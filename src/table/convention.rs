@@ -125,7 +125,9 @@ impl Choice {
         let Some(doubt) = self.doubt.as_deref().filter(|_| self.chosen.is_none()) else { return };
         let points_group = self.has_bare_number && doubt.has_last_zero;
         let usual = match delimiter {
-            Some(';') if self.prior.is_none() || self.is_prior_weak => European,
+            Some(';') if self.prior.is_none() || (self.is_prior_weak && !doubt.has_comma) => {
+                European
+            }
             _ if self.prior.is_some() => return self.chosen = self.prior,
             _ if !doubt.has_comma && (delimiter == Some(',') || !points_group) => {
                 return self.chosen = Some(American);

@@ -54,6 +54,8 @@ pub struct Column {
     pub convention: Option<Convention>,
     /// Its dates such as `23-11-28` start with the year.
     pub is_year_first: bool,
+    /// Its times such as `59:30` start with the minutes.
+    pub is_minutes_first: bool,
     /// What `prepare` takes off each value before it is rounded to f32.
     pub offset: f64,
     /// Absent in another library's model, and in format version 1.

@@ -13,7 +13,9 @@ import xgboost as xgb
 
 
 def run(job: dict[str, Any]) -> dict[str, Any]:
-    booster = xgb.Booster(params={"nthread": 1}, model_file=bytearray(base64.b64decode(job["file"])))
+    booster = xgb.Booster(
+        params={"nthread": 1}, model_file=bytearray(base64.b64decode(job["file"]))
+    )
     frame = pd.DataFrame(job["prepared"], dtype=np.float32)
     margins = frame.filter(regex=r"^base_margin(_\d+)?$")
     features = frame[booster.feature_names]

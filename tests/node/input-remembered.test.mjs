@@ -90,12 +90,6 @@ test('mixed units get a warning, however late they come', async () => {
   assert.doesNotMatch(await warnings(['5%', '0', 'NA']), /mixes/);
 });
 
-test('a repeated header is refused', async () => {
-  for (const start of ['', '\ufeff']) {
-    await refuses(() => fit(csv(`x,y\na,b\n${start}x,y\r\nc,d\n`)), /Line 3 repeats the header/);
-  }
-});
-
 test('Model.load takes the number that meant missing, and save keeps it', async () => {
   const bytes = (await fit({ x: [0, 1, null], y: [1, 2, 9] })).save();
   assertPredicts(await Model.load(bytes), { x: [0, 1] }, [1, 2]);

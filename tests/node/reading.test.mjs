@@ -325,3 +325,28 @@ test('inspect says what was found and why', async () => {
   assert.deepEqual([layout.delimiter, layout.skippedLines, warnings.length], [';', 2, 3]);
   assert.equal((await inspect(source)).rows, 4);
 });
+
+test('a race that passes an hour is in minutes and seconds, in scoring too', async () => {
+  const times = csv('t,y\n58:02,1\n59:30,2\n1:01:10,3\n');
+  const { preview } = await inspect(times);
+  assert.deepEqual(
+    preview.map(({ t }) => t / 1000),
+    [3482, 3570, 3670],
+  );
+  const model = await Model.load((await fit(times)).save());
+  assertPredicts(model, { t: ['58:02', '2:00:00'] }, [1, 3]);
+});
+
+test("Excel's accounting zero, MySQL's zero date, and y and n in either case", async () => {
+  const text =
+    'cost,day,y\n$5,2024-01-02,Y\n $-   ,0000-00-00,n\n$7,2024-01-03,y\n$1,2024-01-04,N\n';
+  const { preview, columns } = await inspect(csv(text), { label: 'y' });
+  assert.deepEqual([preview[1].cost, preview[1].day, columns[2].distinct], [0, null, 2]);
+});
+
+test('a total above or among the rows is named', async () => {
+  for (const name of ['Total', 'North Total']) {
+    const { warnings } = await inspect(csv(`r,y\n${name},35\nN,10\nE,20\nS,5\n`), { label: 'y' });
+    assert.match(warnings.join(' '), new RegExp(`a row called "${name}"`));
+  }
+});

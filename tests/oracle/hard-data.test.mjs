@@ -154,9 +154,9 @@ describe('numbers', () => {
     }
   });
 
-  test('timestamps that collapse in 32 bits get a warning', async () => {
+  test('timestamps that would collapse in 32 bits are kept apart', async () => {
     const table = { moment: range(60, (row) => 1.7e12 + 1000 * row), y: range(60, (row) => row) };
-    assert.match((await train(table, EXACT)).warnings.join(), /moment.*subtract/is);
+    await assertPredicts(await train(table, EXACT), { moment: table.moment }, table.y);
   });
 
   test('infinities and huge values are ordered, and are not missing', async () => {
@@ -277,14 +277,14 @@ describe('labels', () => {
     }
   });
 
-  test('a missing label is an error that gives the index of its row', async () => {
+  test('under strict, a missing label is an error that gives the index of its row', async () => {
     for (const y of [
       [1, 2, null],
       [1, 2, NaN],
       ['a', 'b', null],
     ]) {
       await assert.rejects(
-        train({ x: [1, 2, 3], y }, { label: 'y' }),
+        train({ x: [1, 2, 3], y }, { label: 'y', strict: true }),
         refusal(/Row 2, column "y"/),
       );
     }

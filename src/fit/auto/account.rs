@@ -33,12 +33,15 @@ pub(super) struct Account<'a> {
     pub folding: &'a Folding,
     /// For the held-out rows.
     pub margins: &'a [f32],
+    pub constant: &'a [f32],
     pub ranges: Option<&'a Ranges>,
     pub later: Option<Later>,
     pub threshold: Option<Threshold>,
     pub effort: Option<Effort>,
     /// Whether the search was ended before its work was done.
     pub was_cut_short: bool,
+    /// Whether time ran out before a refit that the split called for.
+    pub missed_refit: bool,
 }
 
 impl Account<'_> {
@@ -84,8 +87,13 @@ impl Account<'_> {
 
         let (shape, all) = ((&model.objective, outputs), &task.targets);
         let rows = Vec::from_iter(places.iter().map(|&place| holdout.rows[place] as usize));
-        let constant =
-            gather(&best_constant(job, shape, all, &all.base_margins).await?, outputs, &rows);
+        // Under other losses a booster's start need not be the best constant.
+        let constant = match task.family {
+            Some(_) => gather(self.constant, outputs, &places),
+            None => {
+                gather(&best_constant(job, shape, all, &all.base_margins).await?, outputs, &rows)
+            }
+        };
         // With the user's own weights, of which the confusion matrix holds sums.
         let mut targets = holdout.targets_at(&places)?;
         let weights = &self.table.data.targets().weights;
@@ -175,6 +183,8 @@ impl Account<'_> {
         };
         // A forecast is for the same shops and customers.
         findings.retain(|finding| !holdout.is_ordered || finding.kind != FindingKind::RepeatedIds);
+        // And it is expected to follow a trend.
+        findings.retain(|finding| finding.column.is_none() || finding.column != self.folding.by);
         Ok(findings)
     }
 
@@ -183,6 +193,10 @@ impl Account<'_> {
         let could_derive = (data.schema().columns.iter())
             .any(|column| matches!(column.kind, ColumnType::Date | ColumnType::Category));
         let notes = [
+            (
+                self.missed_refit,
+                "There was no time to refit the model, so it has not learned from the last held-out rows. In an ordered split those are the latest.",
+            ),
             (self.was_cut_short, "The search was ended early. More time may give a better model."),
             (
                 data.spool.is_none() && could_derive,

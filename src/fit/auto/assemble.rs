@@ -39,13 +39,14 @@ impl Sum {
     }
 }
 
-/// A member is the mean of its folds' boosters, or else one booster that is fitted to `whole`: always
-/// if the folds left rows unlearned, and otherwise, from the largest on, until the sum fits its size.
+/// A member is the mean of its folds' boosters, or else one booster that is fitted to `whole`. It
+/// must be that if the folds left rows unlearned or, from the largest on, until the sum fits its size.
 pub(super) async fn assemble(
     ground: &Ground<'_>,
     whole: &View,
     mix: &Mix,
     members: Vec<Member>,
+    prefers_refit: bool,
 ) -> Result<Sum> {
     let task = ground.task;
     let unchanged = Start { scale: 1.0, intercepts: vec![0.0; task.outputs()] };
@@ -62,11 +63,14 @@ pub(super) async fn assemble(
     mixed.sort_by_key(|(member, _)| std::cmp::Reverse(member.bagged_bytes()));
     let mut bytes: usize = mixed.iter().map(|(member, _)| member.bagged_bytes()).sum();
     for (mut member, weight) in mixed {
-        if ground.holdout.needs_refit() || bytes > ground.most_bytes {
+        let must_refit = ground.holdout.needs_refit() || bytes > ground.most_bytes;
+        if must_refit || prefers_refit {
             bytes -= member.bagged_bytes();
-            // When time is up, the last fold stands in: of ordered folds it has learned the most.
             let refit = ground.refit(whole, &member).await?.map(|(booster, _)| booster);
-            member.boosters = Vec::from_iter(refit.or(member.boosters.pop()));
+            // When time is up, the last fold stands in: of ordered folds it has learned the most.
+            if let Some(one) = refit.or_else(|| must_refit.then(|| member.boosters.pop())?) {
+                member.boosters = vec![one];
+            }
             bytes += member.bagged_bytes();
         }
         let share = scale * weight / member.boosters.len() as f32;

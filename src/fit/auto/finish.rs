@@ -55,7 +55,10 @@ impl Finish<'_> {
         pace.begin_stage(ASSEMBLED);
         let whole = &table.view_by(job, task, (0..task.targets.rows as u32).collect(), fit).await?;
         let params = ground.remembered(heaviest, whole)?;
-        let sum = assemble(ground, whole, &mix, members).await?;
+        // Learning from all the rows is worth a little more than averaging folds, and is smaller.
+        let prefers_refit = matches!(effort, Some(Effort::Balanced | Effort::Best));
+        let sum = assemble(ground, whole, &mix, members, prefers_refit).await?;
+        let missed_refit = holdout.needs_refit() && pace.is_over();
         let mut model = Model { params, ..with_trees(bare, sum) };
         let ranges = Ranges::fit(ground, whole, &mix.margins, (seed, size.for_ranges())).await?;
         model.intervals = ranges.as_ref().map(|ranges| ranges.intervals(&holdout.most_telling()));
@@ -68,6 +71,8 @@ impl Finish<'_> {
             whole,
             folding,
             margins,
+            constant: &mix.constant,
+            missed_refit,
             ranges,
             later,
             threshold,

@@ -18,6 +18,8 @@ pub(super) struct Mix {
     pub calibration: Option<Start>,
     /// For [`Holdout::rows`]: each group's margins under the mix that the other groups chose.
     pub margins: Vec<f32>,
+    /// The same rows' margins from the constant guess of their fold's training rows.
+    pub constant: Vec<f32>,
 }
 
 struct Mixer<'a> {
@@ -39,7 +41,7 @@ impl Mix {
         members: &[Member],
         most_bytes: usize,
     ) -> Result<Self> {
-        let constant = task.constant_margins(&holdout.targets);
+        let constant = constant_margins(task, holdout, &members[0]);
         let (mixer, outputs) =
             (Mixer { job, task, holdout, members, constant, most_bytes }, task.outputs());
         let (mut plain, mut calibrated) = (mixer.constant.clone(), mixer.constant.clone());
@@ -66,6 +68,7 @@ impl Mix {
             weights,
             calibration: calibration.filter(|_| helps),
             margins: if helps { calibrated } else { plain },
+            constant: mixer.constant,
         })
     }
 
@@ -76,6 +79,23 @@ impl Mix {
             .max_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b]))
             .unwrap_or(0)
     }
+}
+
+/// The first member has no linear start, so each of its boosters starts from its fold's constant.
+fn constant_margins(task: &Task, holdout: &Holdout, first: &Member) -> Vec<f32> {
+    let mut margins = task.constant_margins(&holdout.targets);
+    for (fold, booster) in first.boosters.iter().enumerate() {
+        let places = holdout.scored_by(fold);
+        if holdout.targets.base_margins.is_empty() {
+            scatter(
+                &mut margins,
+                task.outputs(),
+                &places,
+                &booster.start.intercepts.repeat(places.len()),
+            );
+        }
+    }
+    margins
 }
 
 impl Mixer<'_> {

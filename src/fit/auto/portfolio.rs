@@ -100,8 +100,8 @@ impl Effort {
             },
             Self::Balanced => Allowance {
                 folds: 5,
-                rounds: 5_000.0,
-                members: (3, 7),
+                rounds: 3_500.0,
+                members: (3, 5),
                 eta: 0.04,
                 usual_rounds: 250.0,
             },

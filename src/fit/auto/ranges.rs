@@ -35,6 +35,7 @@ pub(super) struct Ranges {
     /// For each held-out row: its spread, by a booster that did not learn from it, and its error over that.
     spreads: Vec<f32>,
     residuals: Vec<f32>,
+    is_ordered: bool,
 }
 
 impl Ranges {
@@ -67,9 +68,13 @@ impl Ranges {
             sizes.labels[row as usize] = (error.abs() / unit).clamp(LEAST_ERROR, f32::MAX);
         }
 
-        // Of each two rows in turn, one goes to each half.
+        // Of each two rows or groups in turn, one goes to each half.
         let key = Key::new(seed).with(Purpose::Parts).with(Purpose::Members);
-        let half_of = |place: usize| (place + key.at(place / 2).below(2)) % 2;
+        let groups = &holdout.targets.groups;
+        let half = |unit: usize| (unit + key.at(unit / 2).below(2)) % 2;
+        let parts_groups = groups.iter().any(|&it| half(it as usize) != half(groups[0] as usize));
+        let half_of =
+            |place: usize| half(if parts_groups { groups[place] as usize } else { place });
         let rows_of = |half| {
             Vec::from_iter(
                 (0..errors.len()).filter(|&it| half_of(it) == half).map(|it| holdout.rows[it]),
@@ -122,15 +127,17 @@ impl Ranges {
             ..first.clone()
         };
         let residuals = errors.iter().zip(&spreads).map(|(error, spread)| error / spread).collect();
-        Ok(Some(Self { spread, spreads, residuals }))
+        Ok(Some(Self { spread, spreads, residuals, is_ordered: holdout.is_ordered }))
     }
 
     /// Ranges that suit the held-out rows at these places.
     pub fn intervals(&self, places: &[usize]) -> Intervals {
-        Intervals::new(
-            self.spread.clone(),
-            places.iter().map(|&place| self.residuals[place]).collect(),
-        )
+        // The latest errors lean as the label then drifted, which says nothing of where it goes next.
+        let signs = if self.is_ordered { &[1.0, -1.0][..] } else { &[1.0] };
+        let residuals = places
+            .iter()
+            .flat_map(|&place| signs.iter().map(move |sign| sign * self.residuals[place]));
+        Intervals::new(self.spread.clone(), residuals.collect())
     }
 
     /// How many of the rows at `judged` lie within the ranges of others, and the sum of their widths.

@@ -29,12 +29,11 @@ impl SizeLimit {
     pub fn for_trees(self, bare: &Model) -> Result<usize> {
         let Some(most) = self.0 else { return Ok(USUAL_BYTES) };
         let taken = bare.save(Format::Ubjson).len() + ACCOUNT_BYTES + self.for_ranges();
-        let least = taken + LEAST_BYTES * bare.outputs();
-        if most < least {
+        if most < taken + LEAST_BYTES * bare.outputs() {
             let setting = Setting::MaxModelBytes;
             bail!(
                 InvalidOption,
-                "{setting} is {most}, but a model of these columns takes about {least} bytes at least."
+                "{setting} is {most}, which leaves no room for trees beside the {taken} bytes of the columns and the report."
             );
         }
         Ok(most - taken)

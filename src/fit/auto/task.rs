@@ -130,7 +130,10 @@ async fn constant_model(job: &Job, request: &Training) -> Result<(Model, Targets
     if let Some(labels) = numbered_labels(&data, &model.classes, &model.objective)? {
         targets.labels = labels;
     }
-    if targets.label_count() == 1 && targets.labels.iter().all(|&label| label == targets.labels[0])
+    let mut labels = (0..targets.labels.len())
+        .filter(|&row| targets.weight(row) > 0.0)
+        .map(|row| targets.labels[row]);
+    if targets.label_count() == 1 && labels.next().is_some_and(|first| labels.all(|it| it == first))
     {
         bail!(InvalidData, "Every row has the same label, so there is nothing to learn.");
     }

@@ -40,6 +40,7 @@ use mends::Mend;
 pub use mends::Mends;
 pub use options::{CsvOptions, Expected};
 use syntax::{Syntax, count_line_ends};
+pub use total::names_a_total;
 
 /// About a millisecond of parsing, with its cells still in cache when they are encoded.
 const CHUNK_BYTES: usize = 128 << 10;

@@ -27,6 +27,13 @@ pub enum Verdict {
     Total,
 }
 
+/// Whether a cell anywhere in a table reads like `Total`, `Subtotal` or Excel's `North Total`.
+pub fn names_a_total(cell: &str) -> bool {
+    let label = cell.to_lowercase();
+    SURE_LABELS.split('|').any(|it| it == label)
+        || matches!(label.rsplit(' ').next(), Some("total" | "subtotal"))
+}
+
 /// `body` has the rows above: all of them if it `is_whole`, or else the last few.
 pub fn judge(row: &Row, body: &Body, is_typed: &[bool], is_whole: bool) -> Verdict {
     let columns = 0..is_typed.len();

@@ -15,9 +15,12 @@ use crate::error::Result;
 use crate::runtime::Job;
 use crate::setting::Setting;
 use crate::table::column::{ColumnReader, is_missing_text};
+use crate::table::csv::names_a_total;
 use crate::table::dictionary::Dictionary;
 use crate::table::sample::Sample;
-use crate::table::text::{is_id_name, is_year_first, read_year_first_date, trim};
+use crate::table::text::{
+    are_minutes_first, is_id_name, is_year_first, read_year_first_date, trim,
+};
 use crate::table::{Cell, ColumnType, Header, Hint, ReadOptions, ReadPurpose, quote};
 
 /// What was noticed while a reading was inferred, and as it is applied.
@@ -37,6 +40,8 @@ struct Verdict {
     field: Field,
     unfit: Option<&'static str>,
     is_mixed: bool,
+    /// A cell that calls its row a total.
+    total: Option<String>,
 }
 
 pub(super) const FREE_TEXT: &str = "it holds free text";
@@ -54,8 +59,15 @@ impl Reading {
         let names = reading.candidates(&header, sample)?;
         let examine = |name: String| Ok(reading.examine(name, Role::Feature, &header, sample));
         let mut unused = Vec::new();
-        for Verdict { field, unfit, is_mixed } in job.map(names.into_iter(), examine).await? {
+        for Verdict { field, unfit, is_mixed, total } in job.map(names.into_iter(), examine).await?
+        {
             let (name, is_asked_for) = (quote(&field.name), reading.options.features.is_some());
+            reading.inference.warnings.extend(total.map(|total| {
+                format!(
+                    "Column {name} has a row called {}. If it sums up other rows, remove it.",
+                    quote(&total)
+                )
+            }));
             match unfit {
                 Some(reason)
                     if is_asked_for
@@ -194,6 +206,8 @@ impl Reading {
             )
         };
         let mut found = survey.kind();
+        let is_minutes_first = declared.or(found) == Some(ColumnType::Time)
+            && are_minutes_first(Vec::from_iter(texts()).into_iter());
         let may_be_dates = found == Some(ColumnType::Date)
             || (found == Some(ColumnType::Category)
                 && survey.words.keys().all(|it| read_year_first_date(it).is_some()));
@@ -213,6 +227,7 @@ impl Reading {
         let is_text = kind == Some(ColumnType::Category);
         // A blank name has become `column_1` by now.
         let is_index = name.is_empty()
+            || name.starts_with("Unnamed: 0")
             || (hint == Some(Hint::Index) && (name.starts_with("column_") || is_id_name(&name)));
         let may_be_id =
             (is_text || kind == Some(ColumnType::Number)) && (is_index || is_id_name(&name));
@@ -236,6 +251,7 @@ impl Reading {
         };
 
         (field.reader.kind, field.reader.is_year_first) = (kind, is_year_first);
+        field.reader.is_minutes_first = is_minutes_first;
         if is_text && unfit.is_none() {
             field.reader.dictionary = preferred_spellings(&survey.words);
         } else if kind.is_none() && !survey.missing_words.is_empty() {
@@ -244,7 +260,13 @@ impl Reading {
         field.usual_gaps = Some(if declared.is_some() { 0.0 } else { survey.stray_share() });
         field.is_precise = !is_sparse
             && matches!(kind, Some(ColumnType::Number | ColumnType::Date | ColumnType::Time));
+        let totals = survey.words.keys().filter(|word| names_a_total(word));
+        let is_few = 2 * totals.clone().count() <= survey.words.len();
         Verdict {
+            total: totals
+                .min()
+                .filter(|_| is_few && kind != Some(ColumnType::Text))
+                .map(|word| word.to_string()),
             is_mixed: is_text && declared.is_none() && !names_blanks && survey.is_mostly_typed(),
             field,
             unfit,

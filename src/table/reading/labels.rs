@@ -19,13 +19,17 @@ pub fn text_label_reader(reader: &mut ColumnReader, survey: &Survey) {
     let is_code =
         |class: &&str| class.len() == 2 && class.bytes().all(|it| it.is_ascii_uppercase());
     let is_yes_or_no = classes().all(|class| read_boolean(class).is_some());
+    let rarest = survey.words.values().min().copied().unwrap_or(0);
+    let is_na_common = survey.missing_words.get("NA").is_none_or(|count| 4 * count >= rarest);
     let plain_words = survey.missing_words.keys().filter(|word| !is_no_class(word));
     let distinct: FxHashSet<_> = classes().chain(plain_words).map(|it| category_key(it)).collect();
     reader.dictionary = preferred_spellings(&survey.words);
     reader.is_no_name = match () {
         () if !reader.is_guessed || distinct.len() < 2 => None,
         () if is_yes_or_no => Some(|text| is_no_class(text) || text == "None"),
-        () if classes().all(is_code) => Some(|text| text != "NA" && is_no_class(text)),
+        () if classes().all(is_code) && is_na_common => {
+            Some(|text| text != "NA" && is_no_class(text))
+        }
         () if survey.words.contains_key("+") => Some(|text| text != "-" && is_missing_text(text)),
         () => Some(is_no_class),
     };

@@ -23,6 +23,7 @@ impl Reading {
             categories: reader.dictionary.names().to_vec(),
             convention: reader.convention(),
             is_year_first: reader.is_year_first,
+            is_minutes_first: reader.is_minutes_first,
             ..Column::default()
         };
         let names = |role| -> Vec<String> {

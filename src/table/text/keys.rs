@@ -54,6 +54,7 @@ fn shape_of(token: &str) -> Shape {
             is_one_of(&bare, &SHORT_WORDS)
                 || (is_one_case && letters().next() != letters().next_back())
         }
+        1 => is_one_of(word, &["y", "n"]),
         _ => false,
     };
     if is_word { Shape::Word } else { Shape::Short }

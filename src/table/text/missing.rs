@@ -9,6 +9,7 @@ const MISSING_WORDS: &[&str] = &[
     "nan", "-nan", "nat", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan",
     "null", "(null)", "<null>", "[null]", "none", "nil", "undefined", "\\n", "(blank)", "(empty)",
     "missing", "unknown", "not available", "not applicable", "no data",
+    "0000-00-00", "0000-00-00 00:00:00",
     "n.d.", "n.d", "n/d", "s/d", "k.a.", "k. a.", "n.v.t.", "н/д",
     "?", "??", "???", ":", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", "－",
 ];

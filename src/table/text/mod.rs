@@ -22,7 +22,9 @@ pub use missing::{is_missing_word, is_spreadsheet_error};
 pub use number::{has_leading_zero, read_bound, read_number};
 #[cfg(feature = "train")]
 pub use number::{read_plain_prefix, unit_name};
-pub use time::{read_known_time, read_time};
+#[cfg(feature = "train")]
+pub use time::are_minutes_first;
+pub use time::{read_known_time, read_minutes_first, read_time};
 
 /// The spellings that make a column boolean.
 pub fn read_true_or_false(text: &str) -> Option<bool> {

@@ -38,6 +38,10 @@ pub fn read_number(text: &str) -> Readings {
 
 pub(super) fn read_any_number(text: &str) -> Readings {
     let text = narrow(text);
+    // Excel's accounting format shows zero as a dash beside the currency.
+    if split_unit(&text).is_some_and(|(_, rest)| trim(rest) == "-") {
+        return Readings::certain(Some(0.0));
+    }
     let Some(Affixed { digits, is_negative, unit, is_american }) = strip_affixes(&text) else {
         return Readings::default();
     };

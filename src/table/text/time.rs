@@ -107,3 +107,23 @@ fn scan_amount(text: &mut Scanner) -> Option<f64> {
         None => amount.parse().ok(),
     }
 }
+
+/// Whether a column's times of two parts are minutes and seconds, as where a race passes an hour:
+/// `59:30` would be days beside `1:02:03`.
+#[cfg(feature = "train")]
+pub fn are_minutes_first<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let longest = |colons: usize| {
+        let alike = texts.clone().filter(|text| text.matches(':').count() == colons);
+        alike.filter_map(read_known_time).reduce(f64::max)
+    };
+    longest(1)
+        .zip(longest(2))
+        .is_some_and(|(two, three)| (DAY..60.0 * HOUR).contains(&two) && 2.0 * three < two)
+}
+
+/// As [`read_known_time`], for a column of which [`are_minutes_first`] holds.
+pub fn read_minutes_first(text: &str) -> Option<f64> {
+    let is_bare =
+        text.matches(':').count() == 1 && text.bytes().all(|it| it == b':' || it.is_ascii_digit());
+    read_known_time(text).map(|time| if is_bare { time / 60.0 } else { time })
+}

@@ -19,6 +19,7 @@ use crate::fit::{
     Tuning,
 };
 use crate::model::{Format, Model};
+use crate::persist::Checkpoint;
 use crate::table::Class;
 use crate::wasm::bytes::{copy_out, floats_out};
 use crate::wasm::executor::promise;
@@ -182,4 +183,9 @@ impl FitHandle {
             }))
         })
     }
+}
+
+#[wasm_bindgen(js_name = earlierModel)]
+pub fn earlier_model(checkpoint: &[u8]) -> Option<Vec<u8>> {
+    Checkpoint::earlier_model(checkpoint)
 }

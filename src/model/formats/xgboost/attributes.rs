@@ -92,6 +92,8 @@ struct ColumnEntry {
     convention: Option<Convention>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     year_first: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    minutes_first: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     offset: Option<f64>,
     /// Of the raw column, where the file's feature has another.
@@ -160,6 +162,7 @@ impl Attribute {
                 categories: column.categories.clone(),
                 convention: column.convention,
                 year_first: column.is_year_first,
+                minutes_first: column.is_minutes_first,
                 offset: Some(column.offset).filter(|&offset| offset != 0.0),
                 name: (column.offset != 0.0).then(|| column.name.clone()),
             });
@@ -195,8 +198,9 @@ impl Attribute {
 
     /// A file of version 1 is saved as the bytes that it had, which checkpoints hold a hash of.
     fn earliest_version(&self) -> u32 {
-        let is_old_column =
-            |it: &ColumnEntry| it.convention.is_none() && !it.year_first && it.offset.is_none();
+        let is_old_column = |it: &ColumnEntry| {
+            it.convention.is_none() && !it.year_first && !it.minutes_first && it.offset.is_none()
+        };
         let is_fraction = |it: &Class| matches!(*it, Class::Number(n) if f64::from(n as i32) != n);
         let is_old = self.columns.iter().all(is_old_column)
             && !self.classes.iter().any(is_fraction)
@@ -281,6 +285,7 @@ impl ColumnEntry {
         let column = schema.columns.get_mut(self.index).ok_or_else(|| absent(self.index))?;
         (column.kind, column.categories) = (self.kind, distinct(self.categories)?);
         (column.convention, column.is_year_first) = (self.convention, self.year_first);
+        column.is_minutes_first = self.minutes_first;
         if let Some((offset, name)) =
             self.offset.zip(self.name).filter(|_| self.kind != ColumnType::Category)
         {
