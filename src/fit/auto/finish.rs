@@ -89,5 +89,5 @@ fn with_trees(mut model: Model, Sum { ensemble, start }: Sum) -> Model {
     if let Some(preparation) = &mut model.preparation {
         Arc::make_mut(preparation).start = (start.scale != 0.0).then_some(start);
     }
-    Model { ensemble, ..model }
+    Model { mixed_rounds: ensemble.rounds(), ensemble, ..model }
 }
