@@ -68,6 +68,7 @@ impl View {
     }
 
     /// This view's part of row-major values for all the data set's rows.
+    #[inline(never)]
     pub fn gather<'a, T: Copy>(&self, values: &'a [T]) -> Result<Cow<'a, [T]>> {
         let Some(rows) = &self.rows else { return Ok(Cow::Borrowed(values)) };
         let width = values.len() / self.data.rows();
@@ -83,6 +84,7 @@ impl View {
     }
 
     /// Moves a value for each of this view's rows to its place among all, with `blank` between.
+    #[inline(never)]
     pub fn spread<T: Copy>(&self, values: &mut Vec<T>, blank: T) -> Result<()> {
         let Some(rows) = &self.rows else { return Ok(()) };
         memory::reserve(values, self.data.rows() - rows.len())?;

@@ -16,6 +16,7 @@ mod predictor;
 mod prepared_tests;
 pub mod registry;
 mod scorer;
+mod simd;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod testing;
 mod walk;

@@ -138,6 +138,7 @@ impl<'a> Binner<'a> {
 }
 
 /// Like [`SearchTable::bin`], adds to codes that start as zeros.
+#[inline(never)]
 fn bin_plainly(layout: &Layout, tile: &Tile, matrix: &Matrix, first_row: usize, codes: &mut [u8]) {
     for (row, codes) in (first_row..).zip(codes.chunks_exact_mut(tile.row_bytes())) {
         for &Member { column, lane, stride, .. } in &tile.members {
@@ -183,6 +184,7 @@ impl<'a> SearchTable<'a> {
         Self { members, trees: bytemuck::cast(trees) }
     }
 
+    #[inline(never)]
     fn bin<'v>(&self, rows: impl Iterator<Item = &'v [f32]>, codes: &mut [u8], lanes: usize) {
         for (codes, values) in codes.chunks_exact_mut(lanes).zip(rows) {
             for (member, tree) in self.members.iter().zip(&self.trees) {

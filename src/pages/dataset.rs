@@ -370,6 +370,7 @@ async fn bin_beside_raw(job: &Job, raw: &PageCache, layout: Layout) -> Result<Bi
     BinnedPages::bin(job, &mut feed, layout, storage, storage.free_bytes()).await
 }
 
+#[inline(never)]
 fn count_present(page: &Matrix, present: &mut Vec<usize>) {
     present.resize(page.columns, 0);
     match &page.values {

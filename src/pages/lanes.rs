@@ -38,6 +38,7 @@ impl LaneCopies {
 
 impl PageLanes {
     /// Each row's code in one lane of a narrow tile.
+    #[inline(never)]
     pub fn codes(&self, page: BinnedPage, tile: &Tile, lane: usize) -> Result<&[u8]> {
         let slot = &self.0[tile.position + lane];
         if let Some(codes) = slot.get() {

@@ -23,6 +23,7 @@ const STRIDE: usize = 1 << 16;
 type Counts = [u32; DIGIT_VALUES];
 
 /// A stable sort, by three digits of the key in turn.
+#[inline(never)]
 pub fn sort_by_key<T: Copy>(items: &mut Vec<T>, key: impl Fn(T) -> u32) {
     let mut counts = [[0; DIGIT_VALUES]; 3];
     count(items, &key, &mut counts);
@@ -82,6 +83,7 @@ fn into_slots(counts: &mut Counts, items: usize) -> bool {
     differ
 }
 
+#[inline(never)]
 fn scatter<T: Copy>(items: &[T], digit: impl Fn(T) -> usize, slots: &mut Counts, sorted: &mut [T]) {
     for &item in items {
         let slot = &mut slots[digit(item)];

@@ -71,6 +71,7 @@ impl Divider {
     }
 
     /// A row goes left if `codes[row * stride]` is in the set.
+    #[inline(never)]
     pub fn divide_by_code(
         &mut self,
         rows: &mut [u16],
@@ -100,6 +101,7 @@ impl Divider {
 
     /// Has no branch on a row's side, which would often be mispredicted: it writes whole registers
     /// to both sides, and advances each by its share.
+    #[inline(never)]
     fn move_rows(&mut self, rows: &mut [u16]) -> usize {
         let (sides, right_rows) = (&*self.sides, &mut *self.right_rows);
         let (mut left, mut at) = (0, 0);

@@ -106,6 +106,7 @@ impl PagePartition {
     }
 
     /// Each split's children become the next two nodes, left first.
+    #[inline(never)]
     pub fn split(&mut self, page: PageCodes, routings: &[Routing]) -> Result<()> {
         memory::reserve(&mut self.spans, routings.len() * 2)?;
         SCRATCH.with_borrow_mut(
@@ -155,6 +156,7 @@ impl PagePartition {
 }
 
 /// Moves the rows that go left to the front, and returns how many they are.
+#[inline(never)]
 fn route(
     (page, copies): PageCodes,
     routing: &Routing,

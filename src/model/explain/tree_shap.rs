@@ -22,6 +22,7 @@ use wide::f32x4;
 use super::quadrature::Point;
 use crate::error::Result;
 use crate::memory;
+use crate::model::simd::splat_f32;
 use crate::table::Matrix;
 use crate::tree::{Split, Tree};
 
@@ -128,7 +129,7 @@ impl<'a> Walker<'a> {
     fn visit(&mut self, pass: &mut Pass, node: usize, depth: usize) {
         let tree = pass.tree;
         let split = tree.nodes[node].split.as_ref();
-        let value = f32x4::splat(if split.is_some() { 0.0 } else { pass.values[node] });
+        let value = splat_f32(if split.is_some() { 0.0 } else { pass.values[node] });
         for Terms { product, sum, .. } in &mut self.path[depth].terms[..pass.points.len()] {
             for vector in 0..pass.vectors.min(sum.len()) {
                 sum[vector] = product[vector] * value;
@@ -154,6 +155,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Sets up the edge below `depth`, which takes `share` of the cover.
+    #[inline(never)]
     fn descend(&mut self, pass: &Pass, depth: usize, column: usize, is_left: bool, share: f32) {
         let (above, below) = self.path.split_at_mut(depth + 1);
         let (parent, edge) = (&above[depth], &mut below[0]);
@@ -172,11 +174,11 @@ impl<'a> Walker<'a> {
                 (before * point.rest + point.at, after * point.rest + point.at);
             let g_before = (1.0 - before) / f_before;
             let [pass_ratio, fail_ratio, share, pass_change, fail_change] = [
-                f32x4::splat(f_after / f_before),
-                f32x4::splat(after * point.rest / f_before),
-                f32x4::splat(share),
-                f32x4::splat((1.0 - after) / f_after - g_before),
-                f32x4::splat(-1.0 / point.rest - g_before),
+                splat_f32(f_after / f_before),
+                splat_f32(after * point.rest / f_before),
+                splat_f32(share),
+                splat_f32((1.0 - after) / f_after - g_before),
+                splat_f32(-1.0 / point.rest - g_before),
             ];
             for vector in 0..vectors {
                 let (passed, passes) = (earlier.passes[vector], edge.passes[vector]);
@@ -190,6 +192,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Credits the column of the edge below `depth`, and passes its sums up.
+    #[inline(never)]
     fn ascend(&mut self, pass: &mut Pass, depth: usize) {
         let (above, below) = self.path.split_at_mut(depth + 1);
         let edge = &mut below[0];
@@ -197,7 +200,7 @@ impl<'a> Walker<'a> {
         let mut credit = ZEROS;
         let parents = &mut above[depth].terms;
         for ((point, parent), terms) in pass.points.iter().zip(parents).zip(&mut edge.terms) {
-            let weight = f32x4::splat(point.weight);
+            let weight = splat_f32(point.weight);
             for (vector, credit) in credit[..vectors].iter_mut().enumerate() {
                 parent.sum[vector] += terms.sum[vector];
                 // From here on `sum` holds this point's part of the credit, which pairs reuse.

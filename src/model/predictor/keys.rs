@@ -9,6 +9,7 @@ use bytemuck::cast;
 use wide::{f32x4, i32x4};
 
 use super::LANES;
+use crate::model::simd::splat;
 use crate::table::{Matrix, Values};
 
 pub const MISSING_LEFT: i32 = i32::MIN;
@@ -34,8 +35,8 @@ fn number_keys(values: &[f32], stride: usize, missing: i32) -> i32x4 {
     let four = [values[0], values[stride], values[2 * stride], values[3 * stride]];
     let numbers = cast::<_, f32x4>(four) + f32x4::ZERO;
     let (bits, is_missing): (i32x4, i32x4) = (cast(numbers), cast(numbers.is_nan()));
-    let keys = bits ^ (bits >> 31_i32 & i32x4::splat(i32::MAX));
-    (keys & !is_missing) | (i32x4::splat(missing) & is_missing)
+    let keys = bits ^ (bits >> 31_i32 & splat(i32::MAX));
+    (keys & !is_missing) | (splat(missing) & is_missing)
 }
 
 /// Codes count from one above the lowest key, which is left for negative values.
@@ -147,6 +148,7 @@ impl<'a> KeyBlock<'a> {
         }
     }
 
+    #[inline(never)]
     fn load_dense(&mut self, values: &[f32], columns: usize) {
         let groups = self.keys.chunks_exact_mut(self.width);
         for (group, values) in groups.zip(values.chunks(columns.max(1) * LANES)) {

@@ -19,11 +19,13 @@ pub(super) struct Block<'a> {
 
 impl Block<'_> {
     /// Fills all whole groups of four rows, and returns how many rows that is.
+    #[inline(never)]
     pub fn squared_error(&self, out: &mut [GradientPair]) -> usize {
         self.fill(out, |margin, label| (margin - label, f32x4::ONE))
     }
 
     /// Like [`Self::squared_error`].
+    #[inline(never)]
     pub fn logistic(&self, out: &mut [GradientPair]) -> usize {
         self.fill(
             out,

@@ -54,6 +54,7 @@ impl Sketch {
     }
 
     /// Pushes the values of one column of these rows, with no weights. Returns how many were present.
+    #[inline(never)]
     pub fn push_column(&mut self, mut values: &[f32], stride: usize) -> usize {
         let mut present = 0;
         while !values.is_empty() {
@@ -107,6 +108,7 @@ impl Sketch {
     }
 
     /// Thinned to `limit` points.
+    #[inline(never)]
     fn take_block(&mut self, limit: usize) -> Summary {
         let point =
             |key, weight: f32| Point { value: from_ordered_bits(key), weight: weight.into() };

@@ -28,6 +28,7 @@ impl Summary {
     }
 
     /// The summary of both distributions, with no new error.
+    #[inline(never)]
     pub fn merge(&self, other: &Self) -> Self {
         let (ours, theirs) = (&self.points[..], &other.points[..]);
         let mut points = Vec::with_capacity(ours.len() + theirs.len());
@@ -47,6 +48,7 @@ impl Summary {
     }
 
     /// Keeps at most `limit` points, and moves no rank by more than `1 / (2 * limit)` of the total.
+    #[inline(never)]
     pub fn thin(self, limit: usize) -> Self {
         if self.points.len() <= limit {
             return self;

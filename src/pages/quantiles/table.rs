@@ -91,6 +91,7 @@ impl TableSketch {
     }
 }
 
+#[inline(never)]
 fn add_columns(sketches: &mut [ColumnSketch], first: usize, matrix: &Matrix, weights: &[f32]) {
     match &matrix.values {
         Values::Dense(values) if weights.is_empty() => {

@@ -84,6 +84,7 @@ struct Width {
 }
 
 impl<'a> Parser<'a> {
+    #[inline(never)]
     fn read_row(&mut self) -> Result<()> {
         let start = self.cursor;
         let first = self.lines.len() * self.treatments.len();

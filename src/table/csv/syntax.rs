@@ -63,6 +63,7 @@ impl Syntax {
 
     /// The first end of a row at or after `least`, in bytes that start with a row; `None` if there
     /// is none yet. It visits only quotes, so it can run ahead of several parsing threads.
+    #[inline(never)]
     pub fn row_end(self, bytes: &[u8], least: usize, is_whole: bool) -> Option<usize> {
         let line_end = |from: usize| Some(from + memchr2(b'\n', b'\r', bytes.get(from..)?)?);
         let (mut at, mut end) = (0, line_end(least)?);
@@ -165,6 +166,7 @@ impl QuotedCell<'_> {
     }
 }
 
+#[inline(never)]
 pub fn count_line_ends(text: &str) -> usize {
     let bytes = text.as_bytes();
     let lone_returns = memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));

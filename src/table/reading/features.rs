@@ -20,6 +20,7 @@ pub struct Draft {
 
 impl Reading {
     /// The first half of encoding a bound batch. It may take the batch's numbers.
+    #[inline(never)]
     pub fn draft(&self, batch: &mut Batch) -> Result<Draft> {
         if batch.sparse.is_some() {
             return Ok(Draft::default());
@@ -62,6 +63,7 @@ impl Reading {
     }
 
     /// The second half, which must see the batches in order, since codes follow first appearance.
+    #[inline(never)]
     pub(super) fn finish(&mut self, batch: &Batch, draft: Draft) -> Result<(Matrix, Precise)> {
         if let Some(index) = &batch.sparse {
             return self.encode_sparse(batch, index);
@@ -111,6 +113,7 @@ impl Reading {
             .then(|| std::mem::take(values))
     }
 
+    #[inline(never)]
     fn encode_sparse(&mut self, batch: &Batch, index: &SparseIndex) -> Result<(Matrix, Precise)> {
         if self.binding.features_by_column.is_empty() {
             let mut features = memory::filled(None, batch.header.columns)?;

@@ -55,6 +55,7 @@ impl RowLeaves {
     }
 }
 
+#[inline(never)]
 fn add_values(page: &PagePartition, values: &[(usize, f32)], margins: &mut [f32], stride: usize) {
     for &(node, value) in values {
         for rows in [page.kept(node), page.left_out(node)] {

@@ -78,6 +78,7 @@ impl PageRows {
     }
 }
 
+#[inline(never)]
 fn marks(page: &PagePartition, builds: &[Build]) -> Result<Vec<u16>> {
     let mut marks = memory::filled(u16::MAX, page.page_rows().len())?;
     for (mark, build) in (0..).zip(builds) {

@@ -155,6 +155,7 @@ fn page_ranges<'a>(
 }
 
 impl Group<'_> {
+    #[inline(never)]
     fn accumulate(&self, tile: &Tile, pool: &HistogramPool, pages: Range<usize>) -> Result<()> {
         let window = self.window;
         let builds = &window.builds[self.builds.clone()];
@@ -266,6 +267,7 @@ impl Target<'_> {
         })
     }
 
+    #[inline(never)]
     fn search(&self, layout: &Layout, tile: &Tile, histogram: &[Sums]) {
         let Some(search) = &self.request.search else { return };
         let mut bar = self.best.lock().unwrap().as_ref().map_or(0.0, |best| best.gain);

@@ -4,6 +4,7 @@ use super::{Bounds, Candidate, GainScorer, Leader, Rule, Search};
 use crate::runtime::radix::ordered_bits;
 use crate::tree::sums::Sums;
 
+#[inline(never)]
 pub(super) fn scan(search: &Search, column: u32, bins: &[Sums]) -> Option<Candidate> {
     if bins.len() < search.scorer.params.max_cat_to_onehot {
         one_against_the_rest(search, column, bins)

@@ -82,6 +82,7 @@ impl Gradients {
     }
 }
 
+#[inline(never)]
 fn magnitude_of(block: &[GradientPair]) -> Sums {
     let absolute = |pair: &GradientPair| Sums::from_lanes(Sums::from(*pair).lanes().abs());
     let (quads, rest) = block.as_chunks::<4>();
@@ -113,6 +114,7 @@ impl Rounding {
     }
 
     /// Returns the sums of the rounded pairs, and whether a hessian may be zero.
+    #[inline(never)]
     fn round_all(self, pairs: &mut [GradientPair]) -> (Sums, bool) {
         let (mut total, mut zeros) = (Sums::ZERO, f32x4::ZERO);
         let (twos, rest) = pairs.as_chunks_mut::<2>();

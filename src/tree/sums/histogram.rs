@@ -13,6 +13,7 @@ const BLOCK_ROWS: usize = 128;
 const TURN: usize = 4;
 
 /// Appends the gradients of some of a page's rows, in the order that [`accumulate_dense`] takes.
+#[inline(never)]
 pub fn gather_gradients(gathered: &mut Vec<GradientPair>, of_page: &[GradientPair], rows: &[u16]) {
     gathered.extend(rows.iter().map(|&row| of_page[usize::from(row)]));
 }
@@ -46,6 +47,7 @@ pub fn accumulate_dense(
 type Cells = [*mut Sums; MAX_LANES];
 
 /// Working out all of a row's addresses at once, unchecked, is a third faster than indexing.
+#[inline(never)]
 fn narrow<const LANES: usize>(
     histogram: &mut [Sums],
     starts: &[u32],
@@ -131,6 +133,7 @@ fn cells_at(lanes: Cells, codes: u64) -> Cells {
     bytemuck::cast::<_, [usize; MAX_LANES]>(addresses).map(std::ptr::with_exposed_provenance_mut)
 }
 
+#[inline(never)]
 fn wide(
     histogram: &mut [Sums],
     starts: &[u32],
@@ -149,6 +152,7 @@ fn wide(
 
 /// Adds a page's entries of a sparse tile to several nodes' histograms at once. A row goes to
 /// `histograms[marks[row] - first_mark]`, or nowhere if there is no such histogram.
+#[inline(never)]
 pub fn accumulate_sparse(
     histograms: &mut [TileHistogram],
     page: BinnedPage,

@@ -9,6 +9,7 @@ use wide::{f32x4, i32x4};
 use super::{FlatNode, FlatTree, Forest, LEAF_THRESHOLD, NODE_SIZE, Place, TOP_LEVELS, Walk};
 use crate::model::predictor::LANES;
 use crate::model::predictor::keys::{KeyBlock, MISSING_LEFT};
+use crate::model::simd::splat;
 use crate::table::Matrix;
 
 /// Down to here nearly every path goes on, so asking whether all rows have arrived does not pay.
@@ -37,6 +38,7 @@ impl Forest {
     }
 
     /// Adds the values of what [`Self::find_leaves`] wrote to margins that are `stride` apart.
+    #[inline(never)]
     pub fn add_values(&self, leaves: &[Place], margins: &mut [f32], stride: usize) {
         let (nodes, mut row) = (Nodes(&self.nodes), 0);
         if stride == 1 {
@@ -58,6 +60,7 @@ impl Forest {
         self.original_indices[leaf.index()]
     }
 
+    #[inline(never)]
     fn walk_block<const SETS: bool>(
         &self,
         tree: &FlatTree,
@@ -99,9 +102,10 @@ impl Forest {
     }
 
     /// Takes all rows through the [`TOP_LEVELS`], whose nodes are numbered as in a heap.
+    #[inline(never)]
     fn walk_top(&self, root: Place, keys: &KeyBlock, places: &mut [[Place; LANES]]) {
         let top: &[FlatNode; 7] = self.nodes[root.index()..].first_chunk().expect("it is padded");
-        let (top, last) = (*top, i32x4::splat(Place::of(root.index() + 14).0 as i32));
+        let (top, last) = (*top, splat(Place::of(root.index() + 14).0 as i32));
         let mut group = 0;
         while group < places.len() {
             let stepper = Stepper::new(self, keys.group(group));
@@ -167,7 +171,7 @@ impl<'a> Stepper<'a> {
     /// All ones for each of four rows that goes left.
     #[inline(always)]
     fn goes_left<const HALF: usize>(&self, node: &FlatNode) -> i32x4 {
-        i32x4::splat(node.threshold).simd_gt(cast::<_, [i32x4; 2]>(*self.keys_of(node))[HALF])
+        splat(node.threshold).simd_gt(cast::<_, [i32x4; 2]>(*self.keys_of(node))[HALF])
     }
 
     /// The places of four rows below the top levels, where `last` is the rightmost.
