@@ -151,6 +151,14 @@ describe('load', () => {
     assert.equal(model.threshold, 0.9);
     assert.deepEqual(model.classify([{ city: 'Århus' }, { city: 'Oslo' }]), ['no', 'no']);
   });
+
+  test('reads the derived columns, ranges and report of version 2', async () => {
+    const model = await Model.load(readFileSync(new URL('wasmboost-2-prepared.ubj', fixtures)));
+    const row = [{ day: '1970-02-03', shop: 'shop4', note: 'it was rather bad', x: 3 }];
+    const { lower, upper } = model.interval(row);
+    assertClose([...model.predict(row), ...lower, ...upper], [6.726949, 5.150568, 8.430559]);
+    assert.equal(model.report.loss, 1.2221973177512393);
+  });
 });
 
 describe('predict', () => {

@@ -1,6 +1,6 @@
 // What a fit changes in storage, and what it does without.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, test } from 'node:test';
 import { configure, crossValidate, Dataset, shutdown, train, tune } from 'wasmboost';
@@ -48,3 +48,21 @@ for (const folder of ['locks', 'checkpoints']) {
     assert.match(warnings.join(), /"run" could not be/);
   });
 }
+
+test('a checkpoint of version 1 resumes, although its rows would now be read otherwise', async () => {
+  cpSync(new URL('fixtures/version-1', import.meta.url), directory, { recursive: true });
+  // Today the id is left out, and the day gets an offset.
+  const rows = Array.from({ length: 40 }, (_, id) => ({
+    id,
+    day: 20240101 + (id % 20),
+    y: (id % 7) / 2,
+  }));
+  const options = {
+    label: 'y',
+    rounds: 1e6,
+    params: { max_depth: 1 },
+    checkpoint: { name: 'run' },
+  };
+  const model = await train(rows, { ...options, onRound: ({ stop }) => stop() });
+  assert.deepEqual([model.rounds, model.features.length], [2, 2]);
+});
