@@ -156,7 +156,7 @@ describe('load', () => {
     const model = await Model.load(readFileSync(new URL('wasmboost-2-prepared.ubj', fixtures)));
     const row = [{ day: '1970-02-03', shop: 'shop4', note: 'it was rather bad', x: 3 }];
     const { lower, upper } = model.interval(row);
-    assertClose([...model.predict(row), ...lower, ...upper], [6.726949, 5.150568, 8.430559]);
+    assertClose([...model.predict(row), ...lower, ...upper], [6.726949, 5.150568, 8.430559], 1e-6);
     assert.equal(model.report.loss, 1.2221973177512393);
   });
 });

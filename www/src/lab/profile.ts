@@ -118,6 +118,7 @@ function possibleTypes(spellings: string[]): ColumnType[] {
     boolean: all(TRUTH),
     date: all(ISO_DATE),
     time: false,
+    text: false,
   };
   return (Object.keys(possible) as ColumnType[]).filter((type) => possible[type]);
 }

@@ -9,6 +9,7 @@ const TYPE_NAMES = {
   boolean: 'Yes or no',
   date: 'Date',
   time: 'Time',
+  text: 'Free text',
 };
 
 export function ColumnRow({ choice, rows }: { choice: Choice; rows: number }) {
