@@ -38,6 +38,14 @@ async function trainCase(w, rowCount, options, { threads, build, batch, replayed
   return { digest, build: info.build, threads: info.threads, paged: bytesRead > 0 };
 }
 
+async function autoCase(w, build) {
+  w.configure({ build });
+  const rows = w.table(600);
+  const day = Array.from(rows.a, (a) => new Date(Math.floor(a * 900) * 86_400_000));
+  const note = rows.city.map((city, row) => `Zoë left ${city} on trip ${row % 70}`);
+  return w.digest(await w.autoTrain({ ...rows, day, note }, { label: 'y', effort: 'quick' }));
+}
+
 let model;
 before(async () => (model = await wasmboost.train(helpers.table(ROWS), OPTIONS)));
 
@@ -58,6 +66,15 @@ for (const name of BROWSERS) {
     const { page, close } = await openSite(name);
     t.after(close);
     await assertEveryCase((body, ...args) => inPage(page, body, ...args));
+  });
+
+  test(`autoTrain gives the same answer in ${name} as in Node`, async (t) => {
+    const { page, close } = await openSite(name);
+    t.after(close);
+    const digest = await autoCase({ ...wasmboost, ...helpers }, 'auto');
+    for (const build of ['auto', 'single']) {
+      assert.equal(await inPage(page, autoCase, build), digest, build);
+    }
   });
 
   test(`the same answer in ${name} without cross-origin isolation`, async (t) => {
