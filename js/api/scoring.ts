@@ -88,8 +88,7 @@ const batchesRules: Rules<PredictBatchesOptions> = {
   ...predictRules,
   keep: either(arrayOf(aString), aBoolean),
 };
-/** @internal */
-export const evaluateRules: Rules<EvaluateOptions> = {
+const evaluateRules: Rules<EvaluateOptions> = {
   ...callRules,
   strict,
   onWarning: aFunction,
@@ -155,6 +154,19 @@ export async function evaluate(
   source: Source | Dataset,
   options: EvaluateOptions = {},
 ): Promise<Record<string, number>> {
+  return Object.fromEntries(await judge('evaluate', model, source, options));
+}
+
+/**
+ * Reads labelled rows by a model, and has the worker measure the model on them.
+ * @internal
+ */
+export async function judge<Name extends 'evaluate' | 'assess'>(
+  operation: Name,
+  model: Model,
+  source: Source | Dataset,
+  options: EvaluateOptions,
+) {
   check('The model', model, aModel);
   checkOptions(options, evaluateRules);
   options = snapshot(options);
@@ -166,9 +178,9 @@ export async function evaluate(
       source instanceof Dataset
         ? useDataset(call, source)
         : await readData(call, source, options, { reference: file, forScoring: true });
-    const scores = await call.request('evaluate', { data: id, model: file, metrics, rounds });
+    const found = await call.request(operation, { data: id, model: file, metrics, rounds });
     if (!(source instanceof Dataset)) warnOnce(model, info.findings, options);
-    return Object.fromEntries(scores);
+    return found;
   });
 }
 
