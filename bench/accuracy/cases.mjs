@@ -20,7 +20,11 @@ import { cache, progress, run } from '../../scripts/lib/system.mjs';
 const FOLDER = join(cache, 'accuracy');
 const REQUIREMENTS = 'bench/accuracy/requirements.txt';
 const SCRIPTS = ['cases', 'suite', 'catboost_peer'].map((name) => `bench/accuracy/${name}.py`);
-const ALL_REQUIREMENTS = [REQUIREMENTS, 'scripts/requirements.txt'];
+const ALL_REQUIREMENTS = [
+  REQUIREMENTS,
+  'scripts/requirements.txt',
+  'scripts/requirements-bare.txt',
+];
 
 /** @param {string} file */
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
@@ -30,7 +34,7 @@ function runCases(...args) {
   const python = ensurePython();
   const packages = join(FOLDER, 'packages');
   unlessFresh(join(packages, 'stamp'), fingerprint(ALL_REQUIREMENTS), () => {
-    progress(`Installing CatBoost and the tables into ${packages}`);
+    progress(`Installing the tables into ${packages}`);
     rmSync(packages, { recursive: true, force: true });
     run(python, ['-m', 'pip', 'install', '--no-deps', '--target', packages, '-r', REQUIREMENTS]);
   });
