@@ -84,3 +84,10 @@ export type {
   Targets,
   TrainOptions,
 } from './api/train-options.js';
+export { writePredictions, writePrepared } from './api/write-csv.js';
+export type {
+  WriteBytes,
+  WriteCsvOptions,
+  WritePredictionsOptions,
+  WrittenCsv,
+} from './api/write-csv.js';

@@ -19,7 +19,8 @@ export function parquet(input: ParquetInput): ParquetSource {
   return {
     format: 'wasmboost.file',
     canReplay: true,
-    pieces: (wanted) => decode(file, wanted, piecesOf),
+    pieces: (wanted, spellsNested) =>
+      decode(file, wanted, (decoder) => piecesOf(decoder, spellsNested)),
     tables: (wanted) => decode(file, wanted, rowGroupsOf),
     async rawBytes(wanted, signal = new AbortController().signal) {
       const decoder = await ParquetDecoder.open(file, wanted, signal);
@@ -61,8 +62,12 @@ function decode<T>(
   return iterator;
 }
 
-async function* piecesOf(decoder: ParquetDecoder): AsyncGenerator<Piece, void> {
-  for (let batches; (batches = await decoder.request('nextBatches', []));) yield pieceOf(batches);
+async function* piecesOf(
+  decoder: ParquetDecoder,
+  spellsNested: boolean,
+): AsyncGenerator<Piece, void> {
+  for (let batches; (batches = await decoder.request('nextBatches', [spellsNested]));)
+    yield pieceOf(batches);
 }
 
 async function* rowGroupsOf(decoder: ParquetDecoder): AsyncGenerator<Columns, void> {

@@ -69,7 +69,10 @@ export function xlsx(input: XlsxInput, options: XlsxOptions = {}): CsvSource {
     const file = await load(signal);
     const { chooseSheet, csvOfSheet, openWorkbook } = await import('../input/xlsx/reader.js');
     const workbook = await openWorkbook(file, layout.decimal ?? '.', signal);
-    yield* csvOfSheet(workbook, await chooseSheet(workbook, wanted, signal), signal);
+    const sheet = await chooseSheet(workbook, wanted, signal);
+    // A scored copy keeps this mark, without which Excel would not take it for UTF-8.
+    yield '\uFEFF';
+    yield* csvOfSheet(workbook, sheet, signal);
   }
   async function rawBytes(): Promise<number | undefined> {
     const length = await plainLength(input);

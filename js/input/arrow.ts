@@ -79,7 +79,7 @@ export function writeArrowColumn(
   [start, end]: readonly [number, number],
 ): void {
   const type = source.type.dictionary ?? source.type;
-  if (isNestedOrBinary(type)) return writer.setOther(row, column, end - start);
+  if (isNestedOrBinary(type) && !writer.spell) return writer.setOther(row, column, end - start);
   if (!isFixedWidth(type)) {
     for (let cell = start; cell < end; cell++) writer.set(row++, column, source.get(cell));
     return;

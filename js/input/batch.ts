@@ -16,7 +16,10 @@ export const Tag = {
 export interface Grid {
   rows: number;
   columns: number;
-  /** A number (NaN if missing), 0 or 1, milliseconds of a date or a time, or the index of a text. */
+  /**
+   * A number (NaN if missing), 0 or 1, milliseconds of a date or a time, or the index of a text.
+   * For a list or an object, 0 or one more than the index of its text.
+   */
   values: Float32Array | Float64Array;
   tags?: Uint8Array;
   /** The texts, each followed by a line feed so that no surrogate pair forms across two. */
@@ -50,6 +53,9 @@ export interface Batch {
   origins: number[];
 }
 
+/** Gives a list or an object a text, by which it can be copied. It is still read as no value. */
+export type Spell = (value: unknown) => string;
+
 /** Writes cells into a column-major grid. Unwritten cells are absent. */
 export class GridWriter {
   private values: Float64Array;
@@ -61,6 +67,7 @@ export class GridWriter {
   constructor(
     readonly capacity: number,
     public columns: number,
+    readonly spell?: Spell,
   ) {
     this.values = new Float64Array(capacity * columns);
     this.tags = new Uint8Array(capacity * columns);
@@ -84,7 +91,7 @@ export class GridWriter {
     else if (typeof value === 'boolean') this.put(index, Tag.boolean, +value);
     else if (typeof value === 'bigint') this.putBigInt(index, value);
     else if (isDate(value)) this.put(index, Tag.date, value.getTime());
-    else this.put(index, Tag.other, 0);
+    else this.put(index, Tag.other, this.spell ? this.idOf(this.spell(value)) + 1 : 0);
   }
 
   /** Writes `cells[start]` up to `cells[end]` down a column. */
@@ -137,13 +144,17 @@ export class GridWriter {
   }
 
   private putText(index: number, text: string): void {
+    this.put(index, Tag.text, this.idOf(text));
+  }
+
+  private idOf(text: string): number {
     this.texts ??= new Map();
     let id = this.texts.get(text);
     if (id === undefined) {
       this.texts.set(text, (id = this.texts.size));
       this.textLength += text.length;
     }
-    this.put(index, Tag.text, id);
+    return id;
   }
 
   /** Digits keep two huge ids apart, and still read as a number. */

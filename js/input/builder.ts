@@ -1,6 +1,6 @@
 import { isRecord, show } from '../common/options.js';
 import { GridWriter } from './batch.js';
-import type { Batch } from './batch.js';
+import type { Batch, Spell } from './batch.js';
 import { invalidData, readingRows, ROW_VALUE_NAMES } from './tables.js';
 import { rowName, wantedOrAll } from './views.js';
 import type { ColumnFilter, RecordsView, View } from './views.js';
@@ -67,10 +67,11 @@ export class BatchBuilder {
     private readonly first: View,
     private readonly keys: Keys,
     mostRows: number,
+    spell?: Spell,
   ) {
     const columns = first.form === 'records' ? keys.names.length : first.columns;
     const capacity = Math.min(mostRows, BATCH_ROWS, Math.ceil(BATCH_CELLS / columns));
-    this.writer = new GridWriter(capacity, columns);
+    this.writer = new GridWriter(capacity, columns, spell);
     for (const name of ROW_VALUE_NAMES) {
       const width = widthOf(first, name);
       if (width > 0) this.rowValues.set(name, new GridWriter(capacity, width));

@@ -56,7 +56,7 @@ export interface CsvSource extends AsyncIterable<Columns> {
 /** A cell and its delimiter take about 8 bytes in a file, and 4 as an f32 value. */
 const RAW_BYTES_PER_BYTE = 1 / 2;
 
-const csvRules: Rules<CsvOptions> = {
+export const csvRules: Rules<CsvOptions> = {
   delimiter: rule(
     'one punctuation mark, a space or a tab',
     (value) => typeof value === 'string' && /^[\t !#-&(-*,/:-@[-`{-~]$/.test(value),

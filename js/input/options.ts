@@ -78,6 +78,10 @@ export const columnRules: Rules<ColumnOptions> = {
 /** Options with the columns to hand back beside predictions, and to order the rows by. */
 export interface ReadOptions extends ColumnOptions {
   keep?: readonly string[] | boolean;
+  /** Whether all cells are needed as they were written, whichever are kept. */
+  quotesCells?: boolean;
+  /** Whether lists and objects are needed too, as text. */
+  spellsNested?: boolean;
   orderBy?: string;
 }
 
@@ -105,7 +109,7 @@ export function workerOptions(options: ReadOptions, purpose: Purpose): WorkerOpt
     features: features && [...features],
     ignore: [...(options.ignore ?? [])],
     keep: typeof keep === 'object' ? [...keep] : [],
-    keepsAll: keep === true,
+    keepsAll: keep === true || options.quotesCells === true,
     missing: typeof missing === 'number' ? missing : undefined,
     markers: markersOf(missing),
     strict: options.strict === true,

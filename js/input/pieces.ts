@@ -1,7 +1,7 @@
 // Tables to messages for the worker: large ones are sliced, and tiny ones are gathered.
 
 import { isNumberArray } from './batch.js';
-import type { Batch, Grid } from './batch.js';
+import type { Batch, Grid, Spell } from './batch.js';
 import { BatchBuilder, Keys } from './builder.js';
 import { refuseMisspelt } from './misspelt.js';
 import type { NamedKeys } from './misspelt.js';
@@ -41,6 +41,7 @@ export class PieceMaker {
   constructor(
     private readonly wanted: ColumnFilter,
     private readonly named: NamedKeys = [],
+    private readonly spell?: Spell,
   ) {}
 
   *add(view: View): Generator<TablePiece> {
@@ -76,7 +77,7 @@ export class PieceMaker {
     for (let row = 0; row < view.rows;) {
       if (!this.builder?.accepts(view)) this.closeBatch();
       const mostRows = view.batch < 0 ? view.rows - row : Infinity;
-      this.builder ??= new BatchBuilder(view, this.keys, mostRows);
+      this.builder ??= new BatchBuilder(view, this.keys, mostRows, this.spell);
       row = this.builder.add(view, row);
       if (this.builder.isFull) yield* this.flush();
     }

@@ -1,10 +1,12 @@
 import { WasmboostError } from '../common/errors.js';
 import { isRecord, show } from '../common/options.js';
 import { isArrowTable } from './arrow.js';
+import type { Spell } from './batch.js';
 import type { CsvSource } from './csv.js';
 import { chain, isStream, readThrough } from './iterate.js';
 import type { Puller, Stream } from './iterate.js';
 import type { NamedKeys } from './misspelt.js';
+import { spellNested } from './nested.js';
 import { roleColumns, workerOptions } from './options.js';
 import type { ReadOptions } from './options.js';
 import type { Purpose, WorkerOptions } from '../protocol/reading.js';
@@ -27,7 +29,7 @@ export interface FileSource<Part extends Table = Columns> extends AsyncIterable<
   /** @internal Reads the file afresh. It may leave out the columns that nobody wants. */
   readonly tables: (wanted: ColumnFilter) => AsyncIterable<Table>;
   /** @internal In place of `tables`, from a reader that packs its rows on another thread. */
-  readonly pieces?: (wanted: ColumnFilter) => AsyncIterator<Piece>;
+  readonly pieces?: (wanted: ColumnFilter, spellsNested: boolean) => AsyncIterator<Piece>;
   /** @internal About how many bytes the rows take as f32 values, if that is known. */
   readonly rawBytes: (wanted: ColumnFilter, signal?: AbortSignal) => Promise<number | undefined>;
 }
@@ -56,6 +58,7 @@ interface Request {
   options: WorkerOptions;
   wanted: ColumnFilter;
   named: NamedKeys;
+  spell?: Spell;
 }
 
 /** Prepares to read a source, with options that `columnRules` has checked. Nothing is read yet. */
@@ -65,6 +68,7 @@ export function openSource(
   purpose: Purpose = 'learn',
 ): OpenedSource {
   const request = requestOf(workerOptions(given, purpose));
+  if (given.spellsNested) request.spell = spellNested;
   const { options } = request;
   const rowValues = { ...given, ...(options.baseMargins.length > 0 && { baseMargin: undefined }) };
   readingRows(() => refuseUnwrapped(source));
@@ -98,7 +102,7 @@ function openFile(file: AnyFile, request: Request): OpenedSource {
     return { canReplay, rawBytes, options: { ...options, types }, open: pieces };
   }
   const open = () =>
-    file.pieces?.(wanted) ??
+    file.pieces?.(wanted, request.spell !== undefined) ??
     readThrough(
       () => file.tables(wanted),
       (items) => streamPieces(items, request),
@@ -212,17 +216,17 @@ function requestOf(options: WorkerOptions): Request {
   return { options, wanted, named: hasModel ? [] : named };
 }
 
-async function* tablePieces(view: View, { wanted, named }: Request): AsyncGenerator<Piece> {
-  const maker = new PieceMaker(wanted, named);
+async function* tablePieces(view: View, { wanted, named, spell }: Request): AsyncGenerator<Piece> {
+  const maker = new PieceMaker(wanted, named, spell);
   yield* maker.add(view);
   yield* maker.finish();
 }
 
 async function* streamPieces(
   items: Puller<unknown>,
-  { wanted, named }: Request,
+  { wanted, named, spell }: Request,
 ): AsyncGenerator<Piece> {
-  const maker = new PieceMaker(wanted, named);
+  const maker = new PieceMaker(wanted, named, spell);
   for (let batch = 0; ; batch++) {
     const { done, value } = await items.next();
     if (done) break;

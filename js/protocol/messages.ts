@@ -71,6 +71,14 @@ export interface Operations {
   startScan(request: { id: number; source: SourceRef; scoring?: Scoring }): void;
   /** The next rows or, at the end, what all the rows gave cause to warn of. */
   scan(id: number): ScannedRows | Finding[];
+  startCsv(request: {
+    id: number;
+    source: SourceRef;
+    model: Uint8Array;
+    settings: CsvSettings;
+  }): void;
+  /** The file's next bytes or, at the end, what was written. */
+  nextCsv(id: number): Uint8Array<ArrayBuffer> | CsvSummary;
   inspect(source: SourceRef): unknown;
 
   list(collection: Collection): Record<string, unknown>[];
@@ -290,4 +298,21 @@ export interface ScannedRows {
   rows: number;
   values: Float32Array;
   kept: [name: string, cells: unknown[]][];
+}
+
+/** Mirrors `WriteOptions` in src/model/csv/mod.rs. */
+export interface CsvSettings {
+  predictions?: { coverage: number; reasons: number };
+  keep?: readonly string[];
+  delimiter?: string;
+  decimal?: string;
+  byteOrderMark?: boolean;
+  guardFormulas: boolean;
+}
+
+export interface CsvSummary {
+  rows: number;
+  added: string[];
+  guarded: number;
+  findings: Finding[];
 }

@@ -1,5 +1,11 @@
 import { Moved, type Reply } from '../protocol/channel.js';
-import type { CrossValidated, FitRequest, Operations, Tuned } from '../protocol/messages.js';
+import type {
+  CrossValidated,
+  CsvSummary,
+  FitRequest,
+  Operations,
+  Tuned,
+} from '../protocol/messages.js';
 import type { Finding } from '../protocol/reading.js';
 import type { Job } from './job.js';
 import { Run } from './run.js';
@@ -89,6 +95,17 @@ export const operations: Steps = {
     if (!scanned) return scan.findings() as Finding[];
     const [rows, values, kept] = scanned;
     return new Moved({ rows, values, kept }, [values.buffer]);
+  },
+
+  startCsv({ wasm }, job, { id, source, model, settings }) {
+    job.own(id, new wasm.CsvHandle(job.handle, job.source(source), model, settings));
+  },
+
+  async nextCsv({ wasm }, job, id) {
+    const next = await job.owned(id, wasm.CsvHandle).next(job.handle);
+    if (!(next instanceof Uint8Array)) return next as CsvSummary;
+    const bytes = next as Uint8Array<ArrayBuffer>;
+    return new Moved(bytes, [bytes.buffer]);
   },
 
   inspect: (_, job, source) => job.source(source).inspect(job.handle),

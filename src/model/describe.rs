@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Booster, Model, Output, walk};
-use crate::table::{Class, ColumnType, Schema};
+use crate::table::{Class, ColumnType, Rows, Schema};
 use crate::tree::Condition;
 
 /// `Description` in `js/api/model/description.ts`.
@@ -114,6 +114,22 @@ impl Model {
             probability_names: self.probability_names(),
             averaged_output: self.averaged_output(),
             report: self.report.as_deref(),
+        }
+    }
+
+    /// The features' names in the model's file, and then those of any start's margins.
+    pub fn prepared_names(&self) -> Vec<String> {
+        let names = self.schema.columns.iter().map(|column| column.prepared_name().into());
+        names.chain(self.preparation.iter().flat_map(|it| it.start_names())).collect()
+    }
+
+    /// A row's value under one of the [`Self::prepared_names`].
+    pub fn prepared_value(&self, rows: &Rows, row: usize, column: usize) -> f32 {
+        match column.checked_sub(rows.features.columns) {
+            None => rows.features.get(row, column),
+            Some(output) => {
+                *rows.targets.base_margins.get(row * self.outputs() + output).unwrap_or(&f32::NAN)
+            }
         }
     }
 

@@ -3,6 +3,8 @@
 mod answer;
 mod check;
 mod class;
+#[cfg(feature = "train")]
+pub mod csv;
 mod describe;
 mod ensemble;
 #[cfg(feature = "train")]

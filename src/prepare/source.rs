@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::Preparation;
 use super::offsets::{self, Offsets};
+use super::{HeldRows, Preparation};
 use crate::error::Result;
 use crate::memory;
 use crate::runtime::Job;
@@ -81,11 +81,15 @@ impl<M: Messages> PreparedSource<M> {
     }
 
     /// The next rows, and their cells if the reading hands those back.
-    pub async fn next_with_cells(&mut self, job: &Job) -> Result<Option<(Rows, Option<Batch>)>> {
+    pub async fn next_with_cells(
+        &mut self,
+        job: &Job,
+    ) -> Result<Option<(HeldRows, Option<Batch>)>> {
         let Some(mut typed) = self.next_typed(job).await? else { return Ok(None) };
         let batch = typed.batch.take();
         let Some((preparation, _)) = &self.preparation else {
-            return Ok(self.offsets.as_ref().map(|offsets| (offsets.apply(typed), batch)));
+            let prepared = self.offsets.as_ref().map(|offsets| offsets.apply(typed));
+            return Ok(prepared.map(|prepared| (HeldRows { prepared, derived_from: None }, batch)));
         };
         let width = preparation.width();
         let mut values = memory::filled(0.0, memory::cells(typed.features.rows, width)?)?;
@@ -94,7 +98,8 @@ impl<M: Messages> PreparedSource<M> {
             Ok(())
         })
         .await?;
-        Ok(Some((preparation.rows_of(values, typed.targets)?, batch)))
+        let prepared = preparation.rows_of(values, std::mem::take(&mut typed.targets))?;
+        Ok(Some((HeldRows { prepared, derived_from: Some((typed, preparation.clone())) }, batch)))
     }
 
     async fn fit(&mut self, job: &Job) -> Result<Offsets> {
@@ -130,7 +135,7 @@ impl<M: Messages> PreparedSource<M> {
 #[async_trait(?Send)]
 impl<M: Messages> RowSource for PreparedSource<M> {
     async fn next(&mut self, job: &Job) -> Result<Option<Rows>> {
-        Ok(self.next_with_cells(job).await?.map(|(rows, _)| rows))
+        Ok(self.next_with_cells(job).await?.map(|(rows, _)| rows.prepared))
     }
 
     fn can_replay(&self) -> bool {

@@ -23,7 +23,7 @@ pub struct PreparedTable {
 pub struct HeldRows {
     pub prepared: Rows,
     /// As they were read, if columns were derived from them.
-    derived_from: Option<(TypedRows, Arc<Preparation>)>,
+    pub(super) derived_from: Option<(TypedRows, Arc<Preparation>)>,
 }
 
 impl HeldRows {

@@ -115,6 +115,16 @@ impl Grid {
         }
     }
 
+    /// As [`Self::cell`], but a list or an object is its JSON text, if that came with it.
+    #[cfg(feature = "train")]
+    pub fn written(&self, row: usize, column: usize) -> Cell<'_> {
+        let value = self.values.get(row * self.row_step + column * self.column_step);
+        match self.cell(row, column) {
+            Cell::Other if value > 0.0 => Cell::Text(self.texts.get(value as usize - 1)),
+            cell => cell,
+        }
+    }
+
     /// The cell's value if it is a number: the part of [`Self::cell`] that is small enough to inline.
     #[inline(always)]
     pub fn number(&self, row: usize, column: usize) -> Option<f64> {

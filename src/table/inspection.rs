@@ -106,7 +106,7 @@ pub async fn inspect(job: &Job, mut source: SourceReader<impl Messages>) -> Resu
     found.sort_by_key(|(_, tally)| tally.position);
     found.dedup_by_key(|(field, _)| &field.name);
     let columns = found.into_iter().map(|(field, tally)| report(reading, field, tally)).collect();
-    Ok(Inspection { rows, columns, warnings: source.warnings(), layout: source.layout().cloned() })
+    Ok(Inspection { rows, columns, warnings: source.warnings(), layout: source.layout() })
 }
 
 impl Tally {

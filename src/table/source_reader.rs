@@ -106,9 +106,9 @@ impl<M: Messages> SourceReader<M> {
         self.reference.as_ref()
     }
 
-    /// Of the first CSV file, once it has ended.
-    pub fn layout(&self) -> Option<&FileLayout> {
-        self.pass.layout.as_ref()
+    /// Of the first CSV file. Its encoding is final once it has ended.
+    pub fn layout(&self) -> Option<FileLayout> {
+        self.pass.layout.clone().or_else(|| self.pass.csv.as_ref()?.layout())
     }
 
     pub fn unlabelled_rows(&self) -> &[u32] {

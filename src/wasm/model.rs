@@ -48,11 +48,9 @@ impl LoadedModel {
         to_js(&self.warnings)
     }
 
-    /// The features' names in the model's file, and then those of any start's margins.
     #[wasm_bindgen(js_name = preparedNames)]
     pub fn prepared_names(&self) -> Vec<String> {
-        let names = self.model.schema.columns.iter().map(|column| column.prepared_name().into());
-        names.chain(self.model.preparation.iter().flat_map(|it| it.start_names())).collect()
+        self.model.prepared_names()
     }
 
     pub fn tree(&self, index: usize) -> JsValue {
@@ -101,14 +99,8 @@ impl LoadedModel {
     /// The column of the rows that are held that has one of the [`Self::prepared_names`].
     #[wasm_bindgen(js_name = preparedColumn)]
     pub fn prepared_column(&self, column: usize) -> Vec<f32> {
-        let (rows, outputs) = (&self.rows.prepared, self.model.outputs());
-        let value = |row| match column.checked_sub(rows.features.columns) {
-            None => rows.features.get(row, column),
-            Some(output) => {
-                *rows.targets.base_margins.get(row * outputs + output).unwrap_or(&f32::NAN)
-            }
-        };
-        (0..rows.features.rows).map(value).collect()
+        let rows = &self.rows.prepared;
+        (0..rows.features.rows).map(|row| self.model.prepared_value(rows, row, column)).collect()
     }
 
     /// Gives all rows that are held the same value, and any free text, in one of the user's columns.

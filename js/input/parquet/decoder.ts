@@ -7,19 +7,25 @@ import { ParquetReader } from './reader.js';
 /** Answers the requests to decode Parquet that come over `port`. */
 export function serveDecoder(port: Port, onFault: (thrown: unknown) => void): void {
   let open:
-    { pieces: AsyncIterator<TablePiece, void>; rows: AsyncIterator<DecodedRows, void> } | undefined;
+    | {
+        reader: ParquetReader;
+        pieces?: AsyncIterator<TablePiece, void>;
+        rows: AsyncIterator<DecodedRows, void>;
+      }
+    | undefined;
 
   const methods: Handlers<DecoderMethods> = {
     async open(size, wanted) {
       const slice = (start: number, end = size) =>
         start < end ? channel.call('slice', [start, end]) : new ArrayBuffer(0);
       const reader = await ParquetReader.open({ byteLength: size, slice }, wanted).catch(refuse);
-      open = { pieces: reader.pieces(), rows: reader.rows() };
+      open = { reader, rows: reader.rows() };
       return reader.cells;
     },
 
-    async nextBatches() {
-      const result = await open?.pieces.next().catch(refuse);
+    async nextBatches(spellsNested) {
+      if (open) open.pieces ??= open.reader.pieces(spellsNested);
+      const result = await open?.pieces?.next().catch(refuse);
       return result?.value
         ? new Moved(result.value.message.batches, result.value.transfer)
         : undefined;

@@ -7,7 +7,7 @@ import type { ColumnFilter } from '../views.js';
 export interface DecoderMethods {
   /** Reads the footer, and tells how many cells the wanted columns have. */
   open(size: number, wanted: ColumnFilter): number;
-  nextBatches(): Batch[] | undefined;
+  nextBatches(spellsNested: boolean): Batch[] | undefined;
   nextRows(): DecodedRows | undefined;
   close(): void;
 }

@@ -6,6 +6,7 @@ import type { AsyncBuffer, DecodedArray, FileMetaData, RowGroup } from 'hyparque
 import { Tag } from '../batch.js';
 import type { GridWriter } from '../batch.js';
 import { hintsOf } from '../hints.js';
+import { spellNested } from '../nested.js';
 import { PieceMaker } from '../pieces.js';
 import type { TablePiece } from '../pieces.js';
 import { wantedOrAll } from '../views.js';
@@ -42,13 +43,13 @@ export class ParquetReader {
     return Number(this.metadata.num_rows) * this.columns.length;
   }
 
-  /** The rows for the engine, which has no use for what is in a list or a struct. */
-  async *pieces(): AsyncGenerator<TablePiece> {
+  /** The rows for the engine, which needs what is in a list or a struct only to copy it. */
+  async *pieces(spellsNested: boolean): AsyncGenerator<TablePiece> {
     const { columns, metadata } = this;
     const names = columns.map(({ name }) => name);
     const hints = hintsOf(columns, footerEntry(metadata, 'pandas'));
-    const decodable = columns.filter(({ kind }) => kind !== 'other');
-    const maker = new PieceMaker(undefined);
+    const decodable = columns.filter(({ kind }) => spellsNested || kind !== 'other');
+    const maker = new PieceMaker(undefined, [], spellsNested ? spellNested : undefined);
     for (const [batch, group] of metadata.row_groups.entries()) {
       const decoded = await this.decode(group, decodable);
       const write: FixedView['write'] = (writer, row, start, end) => {

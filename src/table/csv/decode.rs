@@ -30,6 +30,7 @@ pub struct TextDecoder {
     held: Vec<u8>,
     /// Whether nothing but the detector speaks for an encoding other than Unicode's.
     pub is_guess: bool,
+    pub has_byte_order_mark: bool,
 }
 
 impl TextDecoder {
@@ -53,6 +54,7 @@ impl TextDecoder {
             let start = &bytes[..bytes.len().min(START_BYTES)];
             foreign::check_signature(start)?;
             self.decoder = from_start(start, options)?.map(Encoding::new_decoder_with_bom_removal);
+            self.has_byte_order_mark = Encoding::for_bom(start).is_some();
             self.has_started = true;
         }
         let mut rest = &bytes[..];

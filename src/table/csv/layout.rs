@@ -31,6 +31,9 @@ pub struct Layout {
     pub spare_cells: usize,
     /// By column: whether the first rows have more numbers and dates than words.
     pub is_typed: Vec<bool>,
+    /// See [`super::Appearance`].
+    pub headings: Arc<[(String, String)]>,
+    pub has_carriage_returns: bool,
     /// The names that stand for blank or repeated ones.
     renamed: Vec<String>,
 }
@@ -82,6 +85,7 @@ impl Layout {
         let pairs = names.iter().flatten().zip(written).skip(heading.has_index.into());
         let renamed = pairs.filter(|(name, cell)| name != cell).map(|(name, _)| quote(name));
         let renamed = renamed.take(10).collect();
+        let headings = names.iter().flatten().cloned().zip(written.iter().cloned()).collect();
         let mut header = Header::new(Form::Columns, columns, names)?;
         if heading.has_index {
             header.hints = (0..columns).map(|it| (it == 0).then_some(Hint::Index)).collect();
@@ -97,6 +101,10 @@ impl Layout {
             header_texts: header_rows.iter().filter(has_words).map(|it| it.text().into()).collect(),
             spare_cells: width.max(usual).saturating_sub(columns),
             is_typed: (0..columns).map(|column| body.is_typed(column)).collect(),
+            headings,
+            has_carriage_returns: table
+                .first()
+                .is_some_and(|row| row.start.text[..row.end.at].ends_with("\r\n")),
             renamed,
         };
         // Empty rows at the start of the data belong to it.

@@ -8,6 +8,7 @@ mod cursor;
 mod decode;
 mod footer;
 mod foreign;
+mod formula;
 mod gzip;
 mod head;
 mod header;
@@ -21,6 +22,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod total;
+mod writer;
 
 use std::sync::Arc;
 
@@ -41,6 +43,7 @@ pub use mends::Mends;
 pub use options::{CsvOptions, Expected};
 use syntax::{Syntax, count_line_ends};
 pub use total::names_a_total;
+pub use writer::{CsvStyle, CsvWriter};
 
 /// About a millisecond of parsing, with its cells still in cache when they are encoded.
 const CHUNK_BYTES: usize = 128 << 10;
@@ -62,6 +65,19 @@ pub struct FileLayout {
     pub header: bool,
     /// How many lines come before the table.
     pub skipped_lines: u64,
+    #[serde(skip)]
+    pub appearance: Appearance,
+}
+
+/// What reading has no use for, and a copy of the file keeps.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Appearance {
+    /// Each column's name, and what the header has for it, which may be blank or repeated.
+    pub headings: Arc<[(String, String)]>,
+    pub has_byte_order_mark: bool,
+    pub has_carriage_returns: bool,
+    /// The mark that the caller gave.
+    pub decimal: Option<char>,
 }
 
 /// One pass over one file. Nothing that it gives depends on how the file's bytes are divided.
@@ -130,6 +146,12 @@ impl CsvReader {
             encoding: self.encoding(),
             header: layout.has_header,
             skipped_lines: layout.skipped_lines,
+            appearance: Appearance {
+                headings: layout.headings.clone(),
+                has_byte_order_mark: self.decoder.has_byte_order_mark,
+                has_carriage_returns: layout.has_carriage_returns,
+                decimal: self.options.decimal,
+            },
         })
     }
 

@@ -4,6 +4,7 @@ mod assess;
 mod callbacks;
 mod caller;
 mod cells;
+mod csv;
 mod data;
 mod fit;
 mod job;

@@ -92,7 +92,8 @@ impl ScanHandle {
         promise(async move {
             let mut source = scan.source.take().ok_or_else(|| error!(Busy, "The scan is busy."))?;
             let mut scanned = JsValue::UNDEFINED;
-            if let Some((rows, cells)) = source.next_with_cells(&job).await? {
+            if let Some((held, cells)) = source.next_with_cells(&job).await? {
+                let rows = held.prepared;
                 let values = match &scan.scorer {
                     Some(scorer) => score(&job, scorer, &rows).await?,
                     None => Vec::new(),
