@@ -2,6 +2,8 @@
 //!
 //! No registry has that tool prebuilt, and most of its compile time goes on the test runner.
 
+mod bulk;
+
 use anyhow::{Result, bail};
 use wasm_bindgen_cli_support::Bindgen;
 
@@ -12,7 +14,7 @@ fn main() -> Result<()> {
         [wasm, folder, flag] if flag == "--strip" => (wasm, folder, true),
         _ => bail!("Usage: bindgen WASM FOLDER [--strip]"),
     };
-    Bindgen::new()
+    let mut output = Bindgen::new()
         .input_path(wasm)
         .web(true)?
         .typescript(true)
@@ -20,5 +22,7 @@ fn main() -> Result<()> {
         .omit_default_module_path(true)
         .remove_name_section(strip)
         .remove_producers_section(strip)
-        .generate(folder)
+        .generate_output()?;
+    bulk::call_stand_ins(output.wasm_mut())?;
+    output.emit(folder)
 }

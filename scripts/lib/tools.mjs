@@ -9,7 +9,7 @@ import { root, run, runAlongside, which } from './system.mjs';
 
 const TOOL_VERSIONS = { 'wasm-pack': '0.14.0', geckodriver: '0.37.1' };
 
-export const BINDGEN_SOURCES = ['Cargo.toml', 'Cargo.lock', 'main.rs'].map(
+export const BINDGEN_SOURCES = ['Cargo.toml', 'Cargo.lock', 'main.rs', 'bulk.rs'].map(
   (name) => `scripts/bindgen/${name}`,
 );
 const BINDGEN_NAME = isWindows ? 'bindgen.exe' : 'bindgen';

@@ -8,7 +8,7 @@ use std::arch::wasm32::memory_size;
 
 use crate::memory::MIB;
 
-const WASM_PAGE_BYTES: usize = 1 << 16;
+pub const WASM_PAGE_BYTES: usize = 1 << 16;
 const MAX_STEP_BYTES: usize = 8 * MIB;
 
 #[global_allocator]

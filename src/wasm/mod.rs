@@ -1,5 +1,7 @@
 //! The only place that knows JavaScript: thin exports and the browser's page stores.
 
+#[cfg(all(feature = "train", target_feature = "atomics"))]
+mod bulk;
 #[cfg(feature = "train")]
 mod bytes;
 #[cfg(feature = "train")]
