@@ -74,6 +74,8 @@ export { tune } from './api/selection/tune.js';
 export type { Trial, TrialEvent, TuneOptions, Tuning } from './api/selection/tune-options.js';
 export type { CallOptions, PeriodicTask } from './client/call-options.js';
 export type { Status } from './protocol/status.js';
+export { listStorage } from './api/storage.js';
+export type { StoredItem } from './protocol/stored.js';
 export { train } from './api/train.js';
 export type {
   CheckpointOptions,

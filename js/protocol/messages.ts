@@ -2,6 +2,7 @@
 
 import type { ColumnType, Finding, WorkerOptions } from './reading.js';
 import type { Status } from './status.js';
+import type { StoredItem } from './stored.js';
 
 /** A worker's first message. It changes with the protocol, so that a stale copy is noticed. */
 export const GREETING = 'wasmboost worker 3';
@@ -22,6 +23,7 @@ export interface Folders {
   scratch: string;
 }
 
+/** @internal Its ports need the DOM library, which users may not have. */
 export interface WorkerMethods {
   /** Makes this the engine's worker. `ports` lead to the threads of its pool. */
   start(setup: EngineSetup): void;
@@ -82,6 +84,7 @@ export interface Operations {
   inspect(source: SourceRef): unknown;
 
   list(collection: Collection): Record<string, unknown>[];
+  listStorage(nothing: undefined): StoredItem[];
   delete(request: { collection: Collection; name: string }): boolean;
 
   setPeriod(request: { task: number; everyMs: number }): void;
@@ -89,6 +92,7 @@ export interface Operations {
   flush(nothing: undefined): void;
 }
 
+/** @internal */
 export interface EngineSetup {
   build: Build;
   module: WebAssembly.Module;

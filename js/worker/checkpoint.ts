@@ -1,6 +1,6 @@
 import { WasmboostError, fromWasm, messageOf } from '../common/errors.js';
 import type { CheckpointRequest } from '../protocol/messages.js';
-import type { Unlock } from './storage/platform.js';
+import { type Unlock, checkpointLock } from './storage/platform.js';
 import type { Stores } from './storage/stores.js';
 
 /** A run's claim on the name of a checkpoint. Storage that fails costs a warning, never the run. */
@@ -19,7 +19,7 @@ export class CheckpointSlot {
   async open(): Promise<Uint8Array | undefined> {
     const { name, restarts } = this.request;
     try {
-      this.#unlock = await this.stores.lock(`checkpoint ${name}`, 'exclusive', this.#title);
+      this.#unlock = await this.stores.lock(checkpointLock(name), 'exclusive', this.#title);
       const saved = await this.stores.platform.catalog.get('checkpoints', name);
       this.#isOpen = true;
       return saved?.bytes;

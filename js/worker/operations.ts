@@ -9,6 +9,7 @@ import type {
 import type { Finding } from '../protocol/reading.js';
 import type { Job } from './job.js';
 import { Run } from './run.js';
+import { byName, listStorage } from './storage/listing.js';
 import type { Context } from './context.js';
 
 type Steps = {
@@ -112,10 +113,14 @@ export const operations: Steps = {
 
   async list({ stores }, _, collection) {
     const entries = await stores.platform.catalog.list(collection);
-    return entries
-      .sort((a, b) => (a.name < b.name ? -1 : 1))
-      .map(({ name, savedAt, details }) => ({ name, ...details, savedAt: new Date(savedAt) }));
+    return byName(entries).map(({ name, savedAt, details }) => ({
+      name,
+      ...details,
+      savedAt: new Date(savedAt),
+    }));
   },
+
+  listStorage: ({ stores }) => listStorage(stores),
 
   async delete({ datasets, stores }, _, { collection, name }) {
     if (collection === 'datasets') return datasets.delete(name);

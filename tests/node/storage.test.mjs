@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, test } from 'node:test';
-import { Dataset, configure, engineInfo, shutdown, train } from 'wasmboost';
+import { Dataset, configure, engineInfo, listStorage, shutdown, train } from 'wasmboost';
 import { digest, failure, table, until } from '../browser/engine/rows.mjs';
 import { temporaryFolder } from '../support/index.mjs';
 
@@ -160,4 +160,26 @@ test('pages stay for a reader that has been suspended for an hour', async () => 
   fs.utimesSync(suspended, anHourAgo, anHourAgo);
   await Dataset.delete('a');
   assert.equal(filesIn('pages').length, 1);
+});
+
+test('listStorage shows all that is on disk, and what is in use', async () => {
+  const listed = async () =>
+    (await listStorage()).map(({ kind, name, inUse }) => [kind, name, inUse]);
+  await save('a');
+  const open = await Dataset.from(rows, named('b'));
+  const unnamed = await Dataset.from(rows, named(undefined, { memoryLimit: 0 }));
+  const cache = ['cache', undefined, true];
+  assert.deepEqual(await listed(), [['dataset', 'a', false], ['dataset', 'b', true], cache]);
+  const [{ bytes, savedAt }] = await Dataset.list();
+  const item = { kind: 'dataset', name: 'a', bytes, savedAt, inUse: false };
+  assert.deepEqual((await listStorage())[0], item);
+
+  await Dataset.delete('b');
+  fs.writeFileSync(filesIn('datasets')[0], '');
+  const damaged = ['dataset', undefined, false];
+  const expected = [['cache', undefined, false], cache, cache, damaged];
+  assert.deepEqual((await listed()).sort(), expected);
+
+  await Promise.all([open.dispose(), unnamed.dispose(), Dataset.delete('a')]);
+  assert.deepEqual(await listed(), []);
 });

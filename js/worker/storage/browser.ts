@@ -1,6 +1,6 @@
 import type { Collection } from '../../protocol/messages.js';
 import { CheckedCatalog, type Records } from './catalog.js';
-import { sweepConnectionLocks, tryConnectionLock } from './connection-locks.js';
+import { hasConnectionLock, sweepConnectionLocks, tryConnectionLock } from './connection-locks.js';
 import { inStorage } from './failure.js';
 import { committed, databaseNames, deleteDatabase, keptOpen } from './indexed-db.js';
 import { isStoreId } from './platform.js';
@@ -8,6 +8,7 @@ import type { Platform, StoreRef, Unlock } from './platform.js';
 
 const OBJECT_STORES = ['entries', 'contents'];
 const STORE_PREFIX = 'wasmboost-pages-';
+const LOCK_PREFIX = 'wasmboost ';
 
 const catalogDatabase = keptOpen('wasmboost', OBJECT_STORES);
 
@@ -41,6 +42,7 @@ export const browserPlatform: Platform = {
   defaultCache: 'indexeddb',
   catalog: new CheckedCatalog(records),
   tryLock: (name, mode) => ('locks' in navigator ? tryWebLock : tryConnectionLock)(name, mode),
+  isLocked: (name) => ('locks' in navigator ? hasWebLock : hasConnectionLock)(name),
   place: ({ id }) => STORE_PREFIX + id,
 
   async stores() {
@@ -72,12 +74,17 @@ function tryWebLock(name: string, mode: LockMode): Promise<Unlock | undefined> {
       });
     // Where locks are refused, so is storage, which has the better error.
     const released: Promise<void> = navigator.locks
-      .request(`wasmboost ${name}`, { mode, ifAvailable: true }, hold)
+      .request(LOCK_PREFIX + name, { mode, ifAvailable: true }, hold)
       .then(
         () => {},
         () => resolve(unguarded),
       );
   });
+}
+
+async function hasWebLock(name: string): Promise<boolean> {
+  const { held = [] } = await inStorage(() => navigator.locks.query());
+  return held.some((lock) => lock.name === LOCK_PREFIX + name);
 }
 
 async function folderNames(): Promise<string[]> {

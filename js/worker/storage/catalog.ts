@@ -40,6 +40,11 @@ export class CheckedCatalog implements Catalog {
     return (await this.records.entries(collection)).filter((entry) => isEntry(collection, entry));
   }
 
+  async countDamaged(collection: Collection): Promise<number> {
+    const entries = await this.records.entries(collection);
+    return entries.filter((entry) => !isEntry(collection, entry)).length;
+  }
+
   put(collection: Collection, stored: Stored): Promise<void> {
     return this.records.put(collection, stored);
   }

@@ -12,8 +12,10 @@ import type { Unlock } from './platform.js';
 const PREFIX = 'wasmboost-lock ';
 const ANSWER_SECONDS = 1;
 
+const keyOf = (name: string) => `${PREFIX}${JSON.stringify(name)} `;
+
 export async function tryConnectionLock(name: string, mode: LockMode): Promise<Unlock | undefined> {
-  const key = `${PREFIX}${JSON.stringify(name)} `;
+  const key = keyOf(name);
   const own = `${key}${mode} ${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   // A full quota refuses even this, and must not stand in the way of deleting pages.
   const connection = await openDatabase(own, []).catch(() => undefined);
@@ -21,11 +23,18 @@ export async function tryConnectionLock(name: string, mode: LockMode): Promise<U
     connection?.close();
     await tryDelete(own);
   };
-  const rivals = (await databaseNames()).filter(
-    (other) => other !== own && other.startsWith(mode === 'shared' ? `${key}exclusive` : key),
-  );
-  const areGone = await Promise.all(rivals.map(tryDelete));
-  return areGone.every(Boolean) ? unlock : unlock().then(() => undefined);
+  const hasRival = await hasHolder(mode === 'shared' ? `${key}exclusive` : key, own);
+  return hasRival ? unlock().then(() => undefined) : unlock;
+}
+
+export function hasConnectionLock(name: string): Promise<boolean> {
+  return hasHolder(keyOf(name));
+}
+
+async function hasHolder(key: string, own?: string): Promise<boolean> {
+  const others = (await databaseNames()).filter((other) => other !== own && other.startsWith(key));
+  const areGone = await Promise.all(others.map(tryDelete));
+  return !areGone.every(Boolean);
 }
 
 /** Deletes the databases of holders that have died. */

@@ -48,6 +48,13 @@ export class NodePlatform implements Platform {
     });
   }
 
+  isLocked(name: string): Promise<boolean> {
+    const folder = path().join(this.folders.saved, 'locks');
+    const isHolder = (file: string) =>
+      file.startsWith(`${digest(name)}.`) && this.#isHeld(path().join(folder, file));
+    return inStorage(() => namesIn(folder).some(isHolder));
+  }
+
   describeLock(name: string): string {
     const folder = path().join(this.folders.saved, 'locks');
     const file = namesIn(folder).find((each) => each.startsWith(`${digest(name)}.`));
@@ -64,6 +71,21 @@ export class NodePlatform implements Platform {
   stores(): Promise<StoreRef[]> {
     const ids = () => namesIn(path().join(this.folders.saved, 'pages')).filter(isStoreId);
     return inStorage(() => ids().map((id) => ({ cache: 'file', id })));
+  }
+
+  privateStores(): { inUse: boolean }[] {
+    const parent = path().dirname(this.folders.scratch);
+    const storesIn = (scratch: string) => {
+      try {
+        return namesIn(path().join(parent, scratch)).filter(isStoreId);
+      } catch {
+        // It is another user's.
+        return [];
+      }
+    };
+    return namesIn(parent)
+      .filter((name) => SCRATCH_NAME.test(name))
+      .flatMap((name) => storesIn(name).map(() => ({ inUse: !this.#hasDied(name) })));
   }
 
   deleteStore(store: StoreRef): Promise<void> {

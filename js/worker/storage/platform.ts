@@ -9,6 +9,8 @@ export interface StoreRef {
 export const SAVED = 'saved-';
 export const TEMPORARY = 'temporary-';
 
+export const checkpointLock = (name: string) => `checkpoint ${name}`;
+
 /** Only what has such a name is ever deleted: the user's own files may lie beside it. */
 export function isStoreId(id: unknown): boolean {
   return typeof id === 'string' && /^(saved|temporary)-[0-9a-f]{32}$/.test(id);
@@ -36,6 +38,7 @@ export interface Catalog {
   get(collection: Collection, name: string): Promise<Stored | undefined>;
   /** Leaves out what is damaged. */
   list(collection: Collection): Promise<Entry[]>;
+  countDamaged(collection: Collection): Promise<number>;
   /** Those of `stores` that certainly belong to no data set. */
   unnamed(stores: StoreRef[]): Promise<StoreRef[]>;
   put(collection: Collection, stored: Stored): Promise<void>;
@@ -50,12 +53,16 @@ export interface Platform {
   readonly catalog: Catalog;
   /** Takes a lock if it is free. It goes by itself when its holder dies. */
   tryLock(name: string, mode: 'shared' | 'exclusive'): Promise<Unlock | undefined>;
+  /** Whether anyone holds a lock. Unlike trying to take it, asking is in nobody's way. */
+  isLocked(name: string): Promise<boolean>;
   /** For a message: what holds a lock, where the user can see that. */
   describeLock?(name: string): string;
   /** The database or folder that Rust opens for a store. */
   place(store: StoreRef): string;
   /** The stores that other engines may have left. */
   stores(): Promise<StoreRef[]>;
+  /** The stores that `stores` leaves out, since they go with the engines that made them. */
+  privateStores?(): { inUse: boolean }[];
   deleteStore(store: StoreRef): Promise<void>;
   /** Deletes what dead engines have left besides stores. It never fails. */
   sweep(): Promise<void>;

@@ -102,6 +102,7 @@ export class Stores {
   }
 
   async #collectUnnamed(stores: StoreRef[]): Promise<void> {
-    for (const store of await this.platform.catalog.unnamed(stores)) await this.collect(store);
+    const unnamed = await this.platform.catalog.unnamed(stores);
+    await Promise.all(unnamed.map((store) => this.collect(store)));
   }
 }
