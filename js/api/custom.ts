@@ -1,4 +1,5 @@
 import { WasmboostError, callbackFailed } from '../common/errors.js';
+import { isPromise } from '../common/kinds.js';
 import { show } from '../common/options.js';
 import type { CustomMetric, Derivatives, Targets, TrainOptions } from './train-options.js';
 import type { Call } from '../client/call.js';
@@ -49,7 +50,7 @@ function run(
   } catch (thrown) {
     throw callbackFailed(name, thrown);
   }
-  if (!(result instanceof Promise)) return result;
+  if (!isPromise(result)) return result;
   result.catch(() => {});
   throw new WasmboostError('CALLBACK_FAILED', `${name} returned a promise. It must not be async.`);
 }

@@ -1,3 +1,4 @@
+import { isBytes } from '../common/kinds.js';
 import type { DataOptions } from './data-options.js';
 import { WasmboostError } from '../common/errors.js';
 import { type Source, openSource } from '../input/index.js';
@@ -59,7 +60,7 @@ export async function readData(
     const message = `storage.name needs a cache that lasts, and 'memory' does not.`;
     throw new WasmboostError('INVALID_OPTION', message);
   }
-  const continues = reference instanceof Uint8Array && !forScoring;
+  const continues = isBytes(reference) && !forScoring;
   const opened = openSource(source, options, continues ? 'continue' : 'learn');
   opened.options.prepares = preparing === 'everything';
   // Reading a source again costs as much as the first time, so a raw copy that fits is quicker.

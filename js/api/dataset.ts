@@ -1,6 +1,7 @@
 import { type DataOptions, aName, dataRules, storageRules } from './data-options.js';
 import { Call, type CallSetup, runCall } from '../client/call.js';
 import { Data, readData } from './data.js';
+import { mark } from '../common/copies.js';
 import { WasmboostError } from '../common/errors.js';
 import { type ColumnType, type Source, columnRules } from '../input/index.js';
 import { aString, check, checkOptions, rule } from '../common/options.js';
@@ -90,6 +91,10 @@ export class Dataset {
   readonly columns: readonly DatasetColumn[];
   /** What reading it found worth telling you. */
   readonly warnings: readonly string[];
+
+  static {
+    mark(this, 'Dataset');
+  }
 
   private constructor(data: unknown) {
     if (!(data instanceof Data)) {

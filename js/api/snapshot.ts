@@ -1,3 +1,4 @@
+import { isDate } from '../common/kinds.js';
 import { isRecord } from '../common/options.js';
 import type { Split } from './split.js';
 
@@ -34,7 +35,7 @@ function copy(value: unknown, levels = MOST_LEVELS): unknown {
   if (levels === 0) return value;
   if (Array.isArray(value)) return value.map((item) => copy(item, levels - 1));
   if (ArrayBuffer.isView(value)) return structuredClone(value);
-  if (!isRecord(value) || Symbol.toStringTag in value || value instanceof Date) return value;
+  if (!isRecord(value) || Symbol.toStringTag in value || isDate(value)) return value;
   const result = mapValues(value, (item) => copy(item, levels - 1));
   for (const name of METHODS) {
     const method = value[name];

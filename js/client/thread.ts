@@ -1,6 +1,9 @@
+import { withDeadline } from '../common/deadline.js';
 import { messageOf } from '../common/errors.js';
 import { isNode, nodeModule } from '../common/node.js';
 import type { Port } from '../protocol/channel.js';
+
+const EXIT_SECONDS = 2;
 
 /** A browser's `Worker` or Node's, behind one face. */
 export interface Thread extends Port {
@@ -59,6 +62,9 @@ function nodeThread(script: Script): Thread {
     listen: (listener) => void (receive = listener),
     watch: (listener) => void (fail = listener),
     keepAlive: (alive) => (alive ? worker.ref() : worker.unref()),
-    terminate: async () => void (await worker.terminate()),
+    async terminate() {
+      // Bun 1.3 cannot end a thread that is waiting for work, and never says so.
+      await withDeadline(worker.terminate(), EXIT_SECONDS, Error).catch(() => {});
+    },
   };
 }

@@ -14,13 +14,16 @@ export interface WasmAsset extends Asset {
   name: string;
 }
 
+/** A `WebAssembly.Module`. Only the DOM library declares that type, and with no members. */
+type CompiledWasm = object;
+
 /** WebAssembly that the caller supplies: compiled, as bytes, or by its address. */
-export type WasmInput = WebAssembly.Module | BufferSource | URL | string;
+export type WasmInput = CompiledWasm | ArrayBuffer | ArrayBufferView | URL | string;
 
 /** Enough of an address to recognise it. A `data:` URL holds the whole file. */
 const LONGEST_ADDRESS = 500;
 
-/** Compiles `given`, or else the package's own file, or else its inline copy. */
+/** @internal Compiles `given`, or else the package's own file, or else its inline copy. */
 export async function compileWasm(
   build: WasmAsset,
   given?: WasmInput,
@@ -51,7 +54,7 @@ export async function compileWasm(
   );
 }
 
-/** Compiles a build that runs on this thread, and hands it to its glue's `init`. */
+/** @internal Compiles a build that runs on this thread, and hands it to its glue's `init`. */
 export async function startBuild(
   build: WasmAsset,
   init: (options: { module_or_path: WebAssembly.Module }) => Promise<unknown>,

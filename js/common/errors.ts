@@ -1,3 +1,4 @@
+import { mark, markOf } from './copies.js';
 import { didYouMean } from './suggest.js';
 
 /** The kind of a failure. Codes are stable from release to release; messages are not. */
@@ -75,6 +76,16 @@ export class WasmboostError extends Error {
 
   /** The name of the column at fault, if there is one. */
   readonly column?: string;
+
+  static {
+    mark(this, 'WasmboostError');
+  }
+
+  /** @internal A handler of errors should not have to know which copy of the package threw. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this === WasmboostError) return markOf(value)?.name === 'WasmboostError';
+    return Function.prototype[Symbol.hasInstance].call(this, value);
+  }
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, details);

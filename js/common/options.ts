@@ -1,3 +1,4 @@
+import { describeForeign } from './copies.js';
 import { WasmboostError } from './errors.js';
 import { didYouMean } from './suggest.js';
 
@@ -99,7 +100,7 @@ export function show(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 80));
   if (typeof value === 'function') return 'a function';
   if (Array.isArray(value)) return 'an array';
-  return isRecord(value) ? 'an object' : String(value);
+  return isRecord(value) ? (describeForeign(value) ?? 'an object') : String(value);
 }
 
 function unknownOption(name: string, known: string[], prefix: string): WasmboostError {

@@ -1,6 +1,8 @@
 // Every kind of table reaches Rust in the form below; src/wasm/input/batch.rs is the other side.
 // JavaScript only says what each cell is. What it means is decided in src/table.
 
+import { isDate } from '../common/kinds.js';
+
 /** What a cell holds. Mirrors `Tag` in src/table/grid.rs. */
 export const Tag = {
   absent: 0,
@@ -168,11 +170,6 @@ export class GridWriter {
 /** Any typed array of numbers; they all have the methods of this one. */
 export function isNumberArray(cells: ArrayLike<unknown>): cells is Float64Array {
   return ArrayBuffer.isView(cells) && typeof cells[0] === 'number';
-}
-
-/** A date from another frame is no `instanceof Date`. */
-function isDate(value: unknown): value is Date {
-  return value instanceof Date || Object.prototype.toString.call(value) === '[object Date]';
 }
 
 /** Rows `start` up to `end` of row-major `cells`. Floats are only viewed unless `copy` is set. */

@@ -1,6 +1,7 @@
 // A file, however it is given, as raw bytes. The worker unpacks and decodes them.
 
 import { WasmboostError } from '../common/errors.js';
+import { isArrayBuffer } from '../common/kinds.js';
 import { invalidOption, show } from '../common/options.js';
 import { bodyOf, bytesOf, fetchFailed, localFile } from './files.js';
 import { isStream, readThrough } from './iterate.js';
@@ -36,7 +37,7 @@ const PIECE_MS = 12;
 
 /** Checks the input of `caller`, and returns whether it can be read twice. */
 export function canReread(input: unknown, caller: string): boolean {
-  const isWhole = [Blob, URL, ArrayBuffer].some((kind) => input instanceof kind);
+  const isWhole = input instanceof Blob || input instanceof URL || isArrayBuffer(input);
   if (isWhole || typeof input === 'string' || ArrayBuffer.isView(input)) return true;
   if (input instanceof Response || isStream(input)) return false;
   const wanted = 'text, bytes, a Blob, URL, Response or stream';
@@ -68,7 +69,7 @@ export function filePieces(input: CsvInput | TextOpener, dialect: object): Async
 /** The length of a file that is at hand and not compressed. */
 export async function plainLength(input: unknown): Promise<number | undefined> {
   if (typeof input === 'string') return input.length;
-  if (input instanceof ArrayBuffer || ArrayBuffer.isView(input)) {
+  if (isArrayBuffer(input) || ArrayBuffer.isView(input)) {
     return isGzip(bytesOf(input)) ? undefined : input.byteLength;
   }
   try {
@@ -92,7 +93,7 @@ async function chunksOf(input: CsvInput | TextOpener, coding: Coding): Promise<S
     return bodyOf(file);
   }
   if (file instanceof Blob) return slicesOf(file);
-  if (file instanceof ArrayBuffer) return [bytesOf(file)];
+  if (isArrayBuffer(file)) return [bytesOf(file)];
   if (typeof file === 'function') return file();
   return typeof file === 'string' || ArrayBuffer.isView(file) ? [file] : file;
 }

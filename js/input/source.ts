@@ -1,4 +1,6 @@
+import { describeForeign } from '../common/copies.js';
 import { WasmboostError } from '../common/errors.js';
+import { isArrayBuffer, isBytes, isDate, isPromise } from '../common/kinds.js';
 import { isRecord, show } from '../common/options.js';
 import { isArrowTable } from './arrow.js';
 import type { Spell } from './batch.js';
@@ -184,14 +186,16 @@ export function isSingleTable(source: unknown): source is Table {
 function refuseUnwrapped(source: unknown): void {
   const first: unknown = Array.isArray(source) ? source[0] : source;
   // In an array, bytes are a row.
-  const isBytes = source instanceof ArrayBuffer || source instanceof Uint8Array;
+  const isContent = isArrayBuffer(source) || isBytes(source);
   const isPlace = [Blob, Response, URL].some((kind) => first instanceof kind);
-  if (isBytes || isPlace || typeof source === 'string') {
+  if (isContent || isPlace || typeof source === 'string') {
     throw invalidData(
       'A file, URL or text is not a source by itself. Wrap it in csv() or parquet().',
     );
   }
-  if (source instanceof Promise) throw invalidData('The source is a promise. Await it first.');
+  if (isPromise(source)) throw invalidData('The source is a promise. Await it first.');
+  const foreign = describeForeign(source);
+  if (foreign) throw invalidData(`The source is ${foreign}.`);
 }
 
 function checkBatches(batches: unknown): Stream<unknown> {
@@ -242,7 +246,7 @@ async function* streamPieces(
 }
 
 function tableOf(item: unknown): unknown {
-  if (item instanceof Uint8Array) {
+  if (isBytes(item)) {
     throw invalidData('The source yields bytes, not rows. Wrap it in csv().');
   }
   return isRowArray(item) ? [item] : item;
@@ -251,5 +255,5 @@ function tableOf(item: unknown): unknown {
 /** An array of cells is one row; an array of objects or arrays is a table. */
 function isRowArray(item: unknown): boolean {
   if (!isArrayLike(item) || item.length === 0) return false;
-  return typeof item[0] !== 'object' || item[0] === null || item[0] instanceof Date;
+  return typeof item[0] !== 'object' || item[0] === null || isDate(item[0]);
 }

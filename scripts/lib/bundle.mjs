@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
+import { writeCommonJs } from './commonjs.mjs';
 import { thirdPartyLicenses } from './licenses.mjs';
 import { packageCommand, readJson } from './npm.mjs';
 import { fingerprint } from './stamp.mjs';
@@ -12,10 +13,10 @@ import { outputFolder, VARIANT_NAMES } from './wasm.mjs';
 /** @typedef {import('./wasm.mjs').Variant} Variant */
 
 const dist = join(root, 'dist');
-/** The source of each module that package.json exports. */
+/** The name of each module that package.json exports, in dist/ and in js/. */
 const ENTRIES = Object.values(readJson(join(root, 'package.json')).exports)
   .filter((target) => typeof target === 'object')
-  .map((target) => `js/${basename(target.default, '.js')}.ts`);
+  .map((target) => basename(target.default, '.js'));
 /** The source of each script that runs in a worker, by its name in dist/. */
 const WORKERS = Object.fromEntries([
   ['worker', 'js/worker/main.ts'],
@@ -109,11 +110,12 @@ async function bundleScripts(quick, buildId) {
   // Chunks stay beside the entries, so that `new URL('./worker.js', import.meta.url)` holds in each.
   const modules = await esbuild.build({
     ...shared,
-    entryPoints: ENTRIES,
+    entryPoints: ENTRIES.map((name) => `js/${name}.ts`),
     format: 'esm',
     splitting: true,
     define: { BUILD_ID: JSON.stringify(buildId) },
   });
+  await writeCommonJs(modules.metafile?.outputs ?? {}, { minify: !quick });
   return {
     inputs: { ...workers.metafile?.inputs, ...modules.metafile?.inputs },
     outputs: { ...workers.metafile?.outputs, ...modules.metafile?.outputs },
@@ -153,8 +155,15 @@ export async function bundle({ variants, quick }) {
   return graph;
 }
 
+/**
+ * They are written once, as CommonJS, which modules of both kinds may import. So a `Model` is the
+ * same type to both.
+ */
 function writeDeclarations() {
   const declarations = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly'];
   const tsc = packageCommand('typescript', 'tsc');
-  run(process.execPath, [tsc, ...declarations, '--outDir', join(dist, 'types')]);
+  run(process.execPath, [tsc, ...declarations, '--outDir', join(dist, 'cjs')]);
+  for (const name of ENTRIES) {
+    writeFileSync(join(dist, `${name}.d.ts`), `export * from './cjs/${name}.js';\n`);
+  }
 }

@@ -152,7 +152,9 @@ describe('trains in', () => {
     test(name, async (context) => {
       const start = await prepare(createProject(), context);
       const inWorker = name.endsWith(' worker');
-      for (const isolated of [true, false]) {
+      // A bundler finds the single build for a worker as it does for a page.
+      const isCovered = name.endsWith("app's worker");
+      for (const isolated of isCovered ? [true] : [true, false]) {
         await inEachBrowser(context, start, { isolated, inWorker }, (outcome) =>
           assertTrained(outcome, isolated ? 'threads' : 'single'),
         );

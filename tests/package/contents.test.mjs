@@ -1,7 +1,7 @@
 // What the tarball holds.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
@@ -35,6 +35,12 @@ test('it holds the three builds, with their panic messages', () => {
   for (const file of builds) {
     assert.ok(readFileSync(join(installed, file)).includes('index out of bounds'), file);
   }
+});
+
+test('its CommonJS modules and declarations are under a tenth of it', () => {
+  const size = (names) =>
+    names.reduce((sum, name) => sum + statSync(join(installed, name)).size, 0);
+  assert.ok(size(files.filter((file) => file.startsWith('dist/cjs/'))) < size(files) / 10);
 });
 
 test('it holds every page that the README links to', () => {
@@ -71,11 +77,7 @@ test('publint has no complaint', async () => {
 
 test('arethetypeswrong has no complaint', () => {
   const entries = ['--entrypoints', ...ENTRIES];
-  const command = [
-    packageCommand('@arethetypeswrong/cli', 'attw'),
-    tarball(),
-    '--profile=esm-only',
-  ];
+  const command = [packageCommand('@arethetypeswrong/cli', 'attw'), tarball()];
   const { status, stdout, stderr } = spawnSync(process.execPath, [...command, ...entries], {
     encoding: 'utf8',
   });

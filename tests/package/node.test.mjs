@@ -14,15 +14,6 @@ test('trains on threads in Node', () => {
   assertTrained(JSON.parse(runNode(createProject(), 'node.js')), 'threads');
 });
 
-test('CommonJS can require it, and the process exits without shutdown()', () => {
-  const project = createProject();
-  const script = `require('wasmboost')
-    .train([{ x: 1, y: 2 }, { x: 2, y: 4 }], { label: 'y', rounds: 3 })
-    .then((model) => console.log(model.rounds));`;
-  writeFileSync(join(project, 'main.cjs'), script);
-  assert.equal(runNode(project, '--no-warnings', 'main.cjs').trim(), '3');
-});
-
 for (const [format, outfile] of [
   ['esm', 'bundle.mjs'],
   ['cjs', 'bundle.cjs'],

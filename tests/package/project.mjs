@@ -6,7 +6,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ensureBrowser } from '../../scripts/lib/browsers.mjs';
-import { readJson } from '../../scripts/lib/npm.mjs';
+import { ensureDependencies, readJson } from '../../scripts/lib/npm.mjs';
 import { freshProject, openPage, root, serve, temporaryFolder } from '../support/index.mjs';
 
 export const DIST = '/node_modules/wasmboost/dist';
@@ -15,9 +15,14 @@ const { exports } = readJson(join(root, 'package.json'));
 /** The package's modules: `.`, `./predict` and so on. */
 export const ENTRIES = Object.keys(exports).filter((entry) => typeof exports[entry] === 'object');
 
+let installed;
+
+/** Without a `source` it copies one installation of the tarball, which is quicker than npm. */
 export function createProject(source) {
-  const project = freshProject(source);
-  cpSync(new URL('app', import.meta.url), project, { recursive: true });
+  const project = source ? freshProject(source) : temporaryFolder();
+  const copy = (folder) => cpSync(folder, project, { recursive: true, verbatimSymlinks: true });
+  if (!source) copy((installed ??= freshProject()));
+  copy(new URL('app', import.meta.url));
   return project;
 }
 
@@ -37,9 +42,20 @@ export function importFrom(project, base) {
   writeFileSync(path, readFileSync(path, 'utf8').replace(/'wasmboost(?:\/(\w+))?'/g, address));
 }
 
-/** Runs Node in the project. It must exit by itself. */
+/** Runs a program in the project. It must exit by itself. */
+export function runIn(project, program, ...args) {
+  return execFileSync(program, args, { cwd: project, encoding: 'utf8', timeout: 120_000 });
+}
+
 export function runNode(project, ...args) {
-  return execFileSync(process.execPath, args, { cwd: project, encoding: 'utf8', timeout: 120_000 });
+  return runIn(project, process.execPath, ...args);
+}
+
+/** The folder in which Bun, Deno and Jest are installed. They are too large for every checkout. */
+export async function ensureRuntimes() {
+  const folder = join(root, 'tests', 'package', 'runtimes');
+  await ensureDependencies(folder);
+  return folder;
 }
 
 let expected;
@@ -54,6 +70,7 @@ export function assertTrained(outcome, build) {
     mistakes: 0,
     paged: true,
     parquet: [1, 2, 3],
+    xlsx: [1, 2, 3],
   });
 }
 

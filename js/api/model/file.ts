@@ -1,6 +1,7 @@
 import { messageOf, WasmboostError } from '../../common/errors.js';
 import { invalidOption, show } from '../../common/options.js';
 import { fetchOk } from '../../common/assets.js';
+import { isArrayBuffer } from '../../common/kinds.js';
 import { isNode, nodeModule } from '../../common/node.js';
 import type { ModelInput } from './types.js';
 
@@ -28,9 +29,7 @@ function inMemory(input: ModelInput): Uint8Array | undefined {
   if (ArrayBuffer.isView(input)) {
     return new Uint8Array(input.buffer, input.byteOffset, input.byteLength).slice();
   }
-  // Unlike `instanceof`, this knows a buffer from another frame, and a shared one.
-  const isBuffer = /ArrayBuffer]$/.test(Object.prototype.toString.call(input));
-  return isBuffer ? new Uint8Array(input as ArrayBuffer).slice() : undefined;
+  return isArrayBuffer(input) ? new Uint8Array(input).slice() : undefined;
 }
 
 async function download(input: ModelInput): Promise<ArrayLike<number> | ArrayBuffer> {

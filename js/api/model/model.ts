@@ -1,3 +1,4 @@
+import { mark } from '../../common/copies.js';
 import { WasmboostError } from '../../common/errors.js';
 import type { Table } from '../../input/tables.js';
 import { anInteger, check, checkOptions } from '../../common/options.js';
@@ -79,6 +80,7 @@ export class Model {
   readonly #description: Description;
 
   static {
+    mark(this, 'Model');
     construct = (native, description, record) => new Model(native, description, record);
   }
 

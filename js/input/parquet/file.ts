@@ -1,6 +1,7 @@
 // Everything that `parquet()` accepts, as bytes that can be read in any order.
 
 import { WasmboostError } from '../../common/errors.js';
+import { isArrayBuffer } from '../../common/kinds.js';
 import { invalidOption } from '../../common/options.js';
 import { bodyOf, bytesOf, fetchFailed, localFile } from '../files.js';
 
@@ -22,8 +23,8 @@ export class ParquetFile {
   #slices: Promise<Slices> | undefined;
 
   constructor(private readonly input: ParquetInput) {
-    const isInput = [ArrayBuffer, Blob, URL, Response].some((kind) => input instanceof kind);
-    if (!isInput && !ArrayBuffer.isView(input)) {
+    const isInput = [Blob, URL, Response].some((kind) => input instanceof kind);
+    if (!isInput && !isArrayBuffer(input) && !ArrayBuffer.isView(input)) {
       throw invalidOption('The input of parquet()', 'bytes, a Blob, a URL or a Response', input);
     }
   }
