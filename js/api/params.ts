@@ -6,6 +6,7 @@ export type ObjectiveName =
   | 'reg:pseudohubererror'
   | 'reg:absoluteerror'
   | 'reg:quantileerror'
+  | 'reg:expectileerror'
   | 'reg:gamma'
   | 'reg:tweedie'
   | 'count:poisson'
@@ -28,6 +29,7 @@ export type MetricName =
   | 'mape'
   | 'mphe'
   | 'quantile'
+  | 'expectile'
   | 'logloss'
   | 'error'
   | 'mlogloss'
@@ -156,6 +158,8 @@ export interface Params extends IgnoredParams {
   huber_slope?: number;
   /** The quantiles that `reg:quantileerror` predicts, one output each. Required there. */
   quantile_alpha?: number | readonly number[] | string;
+  /** The expectiles that `reg:expectileerror` predicts, ascending. Required there. */
+  expectile_alpha?: number | readonly number[] | string;
   /** Moves `reg:tweedie` from Poisson (1) towards gamma (2). Default: 1.5. */
   tweedie_variance_power?: number;
   /** The noise on log time in `survival:aft`. Default: normal. */

@@ -30,12 +30,11 @@ pub(super) fn dropped_trees(dart: &Dart, ensemble: &Ensemble, round: Key) -> Vec
 }
 
 /// The factor for the dropped trees' weights, and the weight of the new trees.
-pub(super) fn reweighting(dart: &Dart, dropped: usize, eta: f32, new_trees: usize) -> (f32, f32) {
-    let rate = eta / new_trees as f32;
+pub(super) fn reweighting(dart: &Dart, dropped: usize, eta: f32) -> (f32, f32) {
     let shares = match dart.normalize_type {
         _ if dropped == 0 => return (1.0, 1.0),
         NormalizeType::Tree => dropped as f32,
         NormalizeType::Forest => 1.0,
     };
-    (shares / (shares + rate), 1.0 / (shares + rate))
+    (shares / (shares + eta), 1.0 / (shares + eta))
 }

@@ -67,13 +67,6 @@ impl Loss {
         job.enter(stage);
         Ok(gradients)
     }
-
-    pub fn leaf_quantile(&self, output: usize) -> Option<f32> {
-        match self {
-            Self::BuiltIn(objective) => objective.leaf_quantile(output),
-            Self::Custom(_) => None,
-        }
-    }
 }
 
 fn check_custom(name: &str, values: &[f32], expected: usize) -> Result<()> {

@@ -1,6 +1,5 @@
 //! The rounds of one booster, its prediction cache, and periodic tasks.
 
-mod adaptive;
 mod alignment;
 mod assessing;
 mod classes;

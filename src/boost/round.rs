@@ -1,6 +1,5 @@
 //! Adds one round of trees to a model.
 
-use super::adaptive::Refit;
 use super::dart;
 use super::limits::FileSize;
 use super::loss::Loss;
@@ -32,8 +31,6 @@ pub(super) struct RoundBuilder {
     /// The trees that `process_type: update` feeds to the updaters.
     pub originals: Option<Ensemble>,
     updaters: Vec<Box<dyn Updater>>,
-    /// Whether the updaters give leaves new values, which some objectives then refit.
-    sets_leaves: bool,
     /// Whether the last updater says which leaf each row is in.
     reports_leaves: bool,
     buffers: Vec<Vec<GradientPair>>,
@@ -57,7 +54,6 @@ impl RoundBuilder {
             updaters.push((registration.create)());
             reports_leaves = registration.reports_leaves;
         }
-        let sets_leaves = originals.is_none() || refreshes_leaves(&params);
         Ok(Self {
             params,
             loss,
@@ -65,7 +61,7 @@ impl RoundBuilder {
             margins,
             originals,
             updaters,
-            sets_leaves,
+
             reports_leaves,
             buffers: Vec::new(),
             file_size: FileSize::default(),
@@ -93,7 +89,7 @@ impl RoundBuilder {
 
         let mut trees = self.starting_round(model);
         let (factor, weight) = dart.map_or((1.0, 1.0), |dart| {
-            dart::reweighting(&dart, dropped.len(), self.params.tree.eta, trees.trees.len())
+            dart::reweighting(&dart, dropped.len(), self.params.tree.eta)
         });
         if self.originals.is_none() {
             trees.tree_weights.fill(weight);
@@ -159,13 +155,10 @@ impl RoundBuilder {
         let parallel = (trees.trees.len() / outputs).max(1);
         let params =
             TreeParams { eta: self.params.tree.eta / parallel as f32, ..self.params.tree.clone() };
-        let refits = self.sets_leaves && self.loss.leaf_quantile(0).is_some();
         // The grower keeps its own leaves in order, but not those that get values after it.
-        let restores_order = (refits || !self.reports_leaves)
-            && params.monotone_constraints.iter().any(|&sign| sign != 0);
+        let restores_order =
+            !self.reports_leaves && params.monotone_constraints.iter().any(|&sign| sign != 0);
         let together = self.trees_per_pass(data.rows()).max(outputs);
-        // Refitting a later group of trees needs the margins from before the round.
-        let adds_from_leaves = self.reports_leaves && (!refits || trees.trees.len() <= together);
         let mut margins = None;
 
         for first in (0..trees.trees.len()).step_by(together) {
@@ -181,23 +174,13 @@ impl RoundBuilder {
                 updater.update(job, &data, &params, &mut tasks).await?;
             }
 
-            for (task, &output) in
-                tasks.iter_mut().zip(&trees.tree_outputs[first..]).filter(|_| refits)
-            {
-                let (view, margins, output) = (&self.view, self.margins.values(), output as usize);
-                let alpha = self.loss.leaf_quantile(output).unwrap_or_default();
-                Refit { view, margins, output, outputs, alpha, eta: params.eta }
-                    .apply(job, &data, task)
-                    .await?;
-            }
-
             let stage = job.enter(Stage::Partition);
             for (tree, mut task) in group.zip(tasks) {
                 if restores_order {
                     monotone::enforce(&mut task.tree, &params.monotone_constraints);
                 }
                 self.file_size.add(&task.tree)?;
-                if tree == 0 && adds_from_leaves {
+                if tree == 0 && self.reports_leaves {
                     margins = self.margins.take(round);
                 }
                 if let (Some(leaves), Some((margins, _))) = (&task.leaves, &mut margins) {
@@ -224,8 +207,4 @@ impl RoundBuilder {
             size_of::<u16>() + if has_own_gradients { size_of::<GradientPair>() } else { 0 };
         (SHARED_STATE_BYTES / row_bytes / rows).min(MOST_TREES_PER_PASS)
     }
-}
-
-fn refreshes_leaves(params: &Params) -> bool {
-    params.tree.refresh_leaf && params.updaters.iter().any(|name| name == "refresh")
 }

@@ -95,7 +95,15 @@ impl<'a> Scale<'a> {
         use ObjectiveSpec::*;
         let weight = mean_weight(self.objective, self.targets);
         let weight = if is_too_light(weight, self.targets) { weight } else { 1.0 };
-        if !matches!(self.objective, SquaredError { .. } | PseudoHuber { .. } | SquaredLogError) {
+        if !matches!(
+            self.objective,
+            SquaredError { .. }
+                | PseudoHuber { .. }
+                | SquaredLogError
+                | AbsoluteError
+                | Quantile { .. }
+                | Expectile { .. }
+        ) {
             return weight;
         }
         let labels = self.targets.labels.iter().map(|&label| f64::from(label));

@@ -223,10 +223,11 @@ fn label_type_of(classes: &[Class], schema: &Schema) -> LabelType {
 }
 
 fn custom_outputs(objective: &ObjectiveSpec, targets: &Targets) -> usize {
-    match objective {
-        ObjectiveSpec::Quantile { alphas } => alphas.len(),
-        _ => objective.class_count().unwrap_or(targets.label_count().max(1)),
-    }
+    objective
+        .alphas()
+        .map(<[f32]>::len)
+        .or(objective.class_count())
+        .unwrap_or(targets.label_count().max(1))
 }
 
 /// Updating empties the model, and then puts its trees back one round at a time.

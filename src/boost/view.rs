@@ -61,12 +61,6 @@ impl View {
         self.rows.as_deref()
     }
 
-    /// Finds where a row of the data set is in this view.
-    pub fn places(&self) -> impl Fn(usize) -> Option<usize> + Sync {
-        let rows = self.rows.as_deref();
-        move |row| rows.map_or(Some(row), |rows| rows.binary_search(&(row as u32)).ok())
-    }
-
     /// This view's part of row-major values for all the data set's rows.
     #[inline(never)]
     pub fn gather<'a, T: Copy>(&self, values: &'a [T]) -> Result<Cow<'a, [T]>> {

@@ -10,13 +10,14 @@ use crate::objective::{Distribution, LabelRule, ObjectiveSpec, PairMethod, Ranki
 use crate::setting::Setting;
 use crate::{bail, error};
 
-pub(super) const NAMES: [&str; 29] = [
+pub(super) const NAMES: [&str; 30] = [
     "rmse",
     "rmsle",
     "mae",
     "mape",
     "mphe",
     "quantile",
+    "expectile",
     "logloss",
     "error",
     "mlogloss",
@@ -94,6 +95,7 @@ impl Kind {
             "mape" => Self::Loss(Loss::Relative),
             "mphe" => Self::Loss(Loss::PseudoHuber(1.0)),
             "quantile" => Self::Loss(Loss::Pinball(Vec::new())),
+            "expectile" => Self::Loss(Loss::Expectile(Vec::new())),
             "logloss" => Self::Loss(Loss::Log),
             "error" => Self::Loss(Loss::Error(0.5)),
             "mlogloss" => Self::Loss(Loss::ClassLog),
@@ -127,7 +129,8 @@ impl Kind {
             (Self::Loss(Loss::PseudoHuber(own)), ObjectiveSpec::PseudoHuber { slope }) => {
                 *own = *slope
             }
-            (Self::Loss(Loss::Pinball(own)), ObjectiveSpec::Quantile { alphas }) => {
+            (Self::Loss(Loss::Pinball(own)), ObjectiveSpec::Quantile { alphas })
+            | (Self::Loss(Loss::Expectile(own)), ObjectiveSpec::Expectile { alphas }) => {
                 own.clone_from(alphas)
             }
             (Self::Loss(Loss::Brier { of_classes }), _) => {
@@ -146,8 +149,7 @@ impl Kind {
     /// Why the metric cannot judge that objective, if it cannot.
     pub fn objection(&self, spec: &ObjectiveSpec) -> Option<&'static str> {
         let is_multiclass = spec.class_count().is_some();
-        let quantiles =
-            if let ObjectiveSpec::Quantile { alphas } = spec { alphas.len() } else { 1 };
+        let levels = spec.alphas().map_or(1, <[f32]>::len);
         match self {
             Self::Loss(Loss::ClassLog | Loss::ClassError) => {
                 (!is_multiclass).then_some("it is for multi: objectives. Try logloss or error")
@@ -166,9 +168,13 @@ impl Kind {
             Self::Decision(..) if matches!(spec, ObjectiveSpec::Rank(_)) => {
                 Some("it is for classes. The precision of a ranking is pre")
             }
-            Self::Loss(Loss::Pinball(alphas)) => (alphas.len() != quantiles)
+            Self::Loss(Loss::Pinball(alphas)) => (alphas.len() != levels)
                 .then_some("it needs one quantile_alpha for each prediction of a row"),
-            _ if quantiles > 1 => Some("several quantiles are scored by the metric quantile"),
+            Self::Loss(Loss::Expectile(alphas)) => (alphas.len() != levels)
+                .then_some("it needs one expectile_alpha for each prediction of a row"),
+            _ if levels > 1 => Some(
+                "several quantiles or expectiles are scored by the metric quantile or expectile",
+            ),
             Self::Aft(_) | Self::IntervalAccuracy => {
                 (!matches!(spec, ObjectiveSpec::Aft { .. })).then_some("it is for survival:aft")
             }
@@ -205,6 +211,7 @@ pub(super) fn default_name(spec: &ObjectiveSpec) -> String {
         PseudoHuber { .. } => "mphe",
         AbsoluteError => "mae",
         Quantile { .. } => "quantile",
+        Expectile { .. } => "expectile",
         Poisson { .. } => "poisson-nloglik",
         Gamma { .. } => "gamma-deviance",
         Tweedie { variance_power } => return format!("tweedie-nloglik@{}", *variance_power),

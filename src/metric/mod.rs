@@ -185,8 +185,7 @@ impl Metric {
                 Setting::Label
             );
         }
-        let shares_label =
-            spec.class_count().is_some() || matches!(spec, ObjectiveSpec::Quantile { .. });
+        let shares_label = spec.class_count().is_some() || spec.alphas().is_some();
         let wanted = if shares_label { 1 } else { outputs };
         if count != wanted {
             bail!(InvalidData, "The model is scored on {wanted} label columns, not {count}.");

@@ -20,6 +20,8 @@ pub(super) enum Loss {
     PseudoHuber(f32),
     /// With the quantile of each output.
     Pinball(Vec<f32>),
+    /// With the expectile of each output.
+    Expectile(Vec<f32>),
     Log,
     /// With the threshold above which a prediction is positive.
     Error(f32),
@@ -77,6 +79,9 @@ impl Loss {
             }
             Self::Pinball(alphas) => {
                 (y - p) * (f64::from(alphas[output % alphas.len()]) - f64::from(y < p))
+            }
+            Self::Expectile(alphas) => {
+                square(y - p) * (f64::from(alphas[output % alphas.len()]) - f64::from(y < p)).abs()
             }
             Self::Log if label == 0.0 || label == 1.0 => {
                 surprise(if label == 1.0 { prediction } else { 1.0 - prediction })

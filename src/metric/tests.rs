@@ -4,7 +4,11 @@ use super::*;
 use crate::runtime::random::Key;
 
 fn spec(name: &str) -> ObjectiveSpec {
-    ObjectiveSpec::from_file(name, [("num_class", "3"), ("quantile_alpha", "0.3")]).unwrap()
+    ObjectiveSpec::from_file(
+        name,
+        [("num_class", "3"), ("quantile_alpha", "0.3"), ("expectile_alpha", "0.3")],
+    )
+    .unwrap()
 }
 
 fn labelled(labels: &[f32]) -> Targets {

@@ -107,12 +107,12 @@ impl Model {
 
     /// The intercept of each output as a margin.
     pub fn base_margins(&self) -> Vec<f32> {
-        // XGBoost gives every output of a linear model the first intercept.
-        let is_linear = matches!(self.booster, Booster::Linear { .. });
-        (0..self.outputs())
-            .map(|output| self.base_score[if is_linear { 0 } else { output }])
-            .map(|score| self.objective.base_margin(score))
-            .collect()
+        let margins = self.objective.base_margins(&self.base_score);
+        match self.booster {
+            // XGBoost gives every output of a linear model the first intercept.
+            Booster::Linear { .. } => vec![margins[0]; margins.len()],
+            _ => margins,
+        }
     }
 
     /// The outputs that a tree adds to.

@@ -1,10 +1,12 @@
 //! Between margins and predictions.
 
 use super::ObjectiveSpec;
-use super::math::{argmax, exp, logit, sigmoid, softmax};
+use super::math::{argmax, exp, logit, sigmoid, softmax, softplus};
 
 /// A stored probability stays this far from 0 and 1, so that its logit is finite.
 const PROBABILITY_MARGIN: f32 = 1e-6;
+/// An expectile is at least this far above the one before it.
+pub const LEAST_GAP: f32 = 1e-6;
 
 /// The function from a row's margins to its prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +19,8 @@ pub enum Link {
     Softmax,
     /// The index of the largest margin: one value to a row.
     ArgMax,
+    /// The first margin is a value, and the softplus of each other is the gap to the next value.
+    Gaps,
 }
 
 impl ObjectiveSpec {
@@ -28,12 +32,14 @@ impl ObjectiveSpec {
             Self::Hinge => Link::Step,
             Self::Softprob { .. } => Link::Softmax,
             Self::Softmax { .. } => Link::ArgMax,
+            Self::Expectile { alphas } if alphas.len() > 1 => Link::Gaps,
             Self::SquaredError { .. }
             | Self::SquaredLogError
             | Self::LogitRaw { .. }
             | Self::PseudoHuber { .. }
             | Self::AbsoluteError
             | Self::Quantile { .. }
+            | Self::Expectile { .. }
             | Self::Rank(_) => Link::Identity,
         }
     }
@@ -48,13 +54,25 @@ impl ObjectiveSpec {
         }
     }
 
-    /// The inverse of [`Self::base_margin`].
-    pub fn base_score(&self, margin: f32) -> f32 {
-        match self.link() {
-            Link::Sigmoid => sigmoid(margin),
-            Link::Exp => exp(margin),
-            _ => margin,
+    /// The margins that the stored `base_score` of each output stands for.
+    pub fn base_margins(&self, base_scores: &[f32]) -> Vec<f32> {
+        let margin = |(output, &score): (usize, &f32)| match self.link() {
+            Link::Gaps if output > 0 => {
+                let gap = (score - base_scores[output - 1] - LEAST_GAP).max(LEAST_GAP);
+                gap + libm::logf(-libm::expm1f(-gap))
+            }
+            _ => self.base_margin(score),
+        };
+        base_scores.iter().enumerate().map(margin).collect()
+    }
+
+    /// The inverse of [`Self::base_margins`].
+    pub fn base_scores(&self, margins: &[f32]) -> Vec<f32> {
+        let mut scores = margins.to_vec();
+        if let link @ (Link::Sigmoid | Link::Exp | Link::Gaps) = self.link() {
+            link.apply(&mut scores, margins.len());
         }
+        scores
     }
 
     /// Row-major margins to predictions, in the same buffer.
@@ -79,8 +97,7 @@ impl ObjectiveSpec {
         if outputs < 2 || alphas.len() != outputs {
             return;
         }
-        let mut places = Vec::from_iter(0..outputs);
-        places.sort_by(|&a, &b| alphas[a].total_cmp(&alphas[b]));
+        let places = ascending_places(alphas);
         let mut sorted = vec![0.0; outputs];
         for row in predictions.chunks_exact_mut(outputs) {
             sorted.copy_from_slice(row);
@@ -88,6 +105,13 @@ impl ObjectiveSpec {
             places.iter().zip(&sorted).for_each(|(&place, &value)| row[place] = value);
         }
     }
+}
+
+/// Where the smallest value is, then the next, and so on.
+pub fn ascending_places(values: &[f32]) -> Vec<usize> {
+    let mut places = Vec::from_iter(0..values.len());
+    places.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    places
 }
 
 impl Link {
@@ -99,6 +123,12 @@ impl Link {
             Self::Exp => margins.iter_mut().for_each(|margin| *margin = exp(*margin)),
             Self::Step => margins.iter_mut().for_each(|margin| *margin = (*margin > 0.0).into()),
             Self::Softmax | Self::ArgMax => margins.chunks_exact_mut(outputs).for_each(softmax),
+            Self::Gaps => {
+                for row in margins.chunks_exact_mut(outputs) {
+                    (1..outputs)
+                        .for_each(|at| row[at] = row[at - 1] + (LEAST_GAP + softplus(row[at])));
+                }
+            }
         }
     }
 }
@@ -121,6 +151,14 @@ mod tests {
         let spec = ObjectiveSpec::Quantile { alphas: vec![0.5, 0.9, 0.1] };
         let predictions = spec.transform(vec![1.0, 2.0, 3.0, 5.0, 6.0, 4.0], 3);
         assert_eq!(predictions, [2.0, 3.0, 1.0, 5.0, 6.0, 4.0]);
+    }
+
+    #[test]
+    fn expectiles_start_at_their_base_scores() {
+        let (spec, scores) =
+            (ObjectiveSpec::Expectile { alphas: vec![0.1, 0.5, 0.9] }, [-2.0, -1.9, 300.0]);
+        let predictions = spec.transform(spec.base_margins(&scores), 3);
+        assert!(predictions.iter().zip(scores).all(|(ours, score)| (ours - score).abs() < 1e-4));
     }
 
     #[test]

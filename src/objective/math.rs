@@ -40,6 +40,11 @@ pub fn logit(probability: f32) -> f32 {
     -libm::logf(1.0 / probability - 1.0)
 }
 
+/// ln(1 + eˣ).
+pub fn softplus(x: f32) -> f32 {
+    x.max(0.0) + libm::log1pf(exp(-x.abs()))
+}
+
 /// Turns one row's margins into probabilities.
 pub fn softmax(row: &mut [f32]) {
     let largest = row.iter().copied().fold(f32::NEG_INFINITY, f32::max);

@@ -16,6 +16,7 @@ pub enum ObjectiveSpec {
     PseudoHuber { slope: f32 },
     AbsoluteError,
     Quantile { alphas: Vec<f32> },
+    Expectile { alphas: Vec<f32> },
     Poisson { max_delta_step: f32 },
     Gamma { scale_pos_weight: f32 },
     Tweedie { variance_power: f32 },
@@ -67,7 +68,7 @@ const PAIR_METHODS: [(&str, PairMethod); 2] =
     [("topk", PairMethod::TopK), ("mean", PairMethod::Mean)];
 
 /// Every objective by name, with XGBoost's default settings.
-static OBJECTIVES: [(&str, ObjectiveSpec); 19] = {
+static OBJECTIVES: [(&str, ObjectiveSpec); 20] = {
     use ObjectiveSpec::*;
     [
         ("reg:squarederror", SquaredError { scale_pos_weight: 1.0 }),
@@ -76,6 +77,7 @@ static OBJECTIVES: [(&str, ObjectiveSpec); 19] = {
         ("reg:pseudohubererror", PseudoHuber { slope: 1.0 }),
         ("reg:absoluteerror", AbsoluteError),
         ("reg:quantileerror", Quantile { alphas: Vec::new() }),
+        ("reg:expectileerror", Expectile { alphas: Vec::new() }),
         ("reg:gamma", Gamma { scale_pos_weight: 1.0 }),
         ("reg:tweedie", Tweedie { variance_power: 1.5 }),
         ("count:poisson", Poisson { max_delta_step: 0.7 }),
@@ -130,6 +132,14 @@ impl ObjectiveSpec {
         }
     }
 
+    /// The quantiles or expectiles of one label that the outputs stand for.
+    pub fn alphas(&self) -> Option<&[f32]> {
+        match self {
+            Self::Quantile { alphas } | Self::Expectile { alphas } => Some(alphas),
+            _ => None,
+        }
+    }
+
     /// Reads a file's `objective`. `settings` are the entries of all its parameter blocks.
     pub fn from_file<'a>(
         name: &str,
@@ -163,7 +173,8 @@ impl ObjectiveSpec {
             | (Self::Aft { scale: value, .. }, "aft_loss_distribution_scale") => {
                 *value = parse_real(text)?;
             }
-            (Self::Quantile { alphas }, "quantile_alpha") => {
+            (Self::Quantile { alphas }, "quantile_alpha")
+            | (Self::Expectile { alphas }, "expectile_alpha") => {
                 let items = text.split(['[', ']', '(', ')', ',', ' ']);
                 let items = items.filter(|item| !item.is_empty());
                 *alphas = items.map(parse_real).collect::<Option<_>>()?;
@@ -199,8 +210,10 @@ impl ObjectiveSpec {
                 single("tweedie_regression_param", "tweedie_variance_power", *variance_power)
             }
             Self::Quantile { alphas } => {
-                let alphas: Vec<String> = alphas.iter().copied().map(format_real).collect();
-                ("quantile_loss_param", vec![("quantile_alpha", format!("[{}]", alphas.join(",")))])
+                ("quantile_loss_param", vec![("quantile_alpha", format_list(alphas))])
+            }
+            Self::Expectile { alphas } => {
+                ("expectile_loss_param", vec![("expectile_alpha", format_list(alphas))])
             }
             Self::Softprob { classes } | Self::Softmax { classes } => {
                 ("softmax_multiclass_param", vec![("num_class", classes.to_string())])
@@ -273,6 +286,10 @@ fn format_real(value: f32) -> String {
     ryu::Buffer::new().format(value).into()
 }
 
+fn format_list(values: &[f32]) -> String {
+    format!("[{}]", Vec::from_iter(values.iter().copied().map(format_real)).join(","))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -284,6 +301,7 @@ mod tests {
             ("scale_pos_weight", "2.5"),
             ("huber_slope", "3E-1"),
             ("quantile_alpha", "[1E-1,9E-1]"),
+            ("expectile_alpha", "[2E-1,7E-1]"),
             ("max_delta_step", "0.2"),
             ("tweedie_variance_power", "1.2"),
             ("num_class", "7"),

@@ -59,7 +59,9 @@ fn the_docs_give_every_parameter_with_its_default_and_range() {
 #[test]
 fn the_docs_give_every_objective_and_metric() {
     let objectives = ObjectiveSpec::names().map(|name| {
-        let spec = ObjectiveSpec::from_file(name, [("quantile_alpha", "0.5")]).unwrap();
+        let spec =
+            ObjectiveSpec::from_file(name, [("quantile_alpha", "0.5"), ("expectile_alpha", "0.5")])
+                .unwrap();
         format!("{name} {}", Metric::default_for(&spec).unwrap().name())
     });
     let rows = documented("Objective").into_iter().map(|row| format!("{} {}", row[0], row[3]));

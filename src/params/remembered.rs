@@ -34,7 +34,8 @@ impl Checked {
     /// Fills in what is not set from a model that was trained for `objective`.
     pub fn inherit(&mut self, remembered: &Remembered, objective: &ObjectiveSpec) -> Result<()> {
         let changes_objective = self.objective(objective).name() != objective.name();
-        let has_no_dropout = self.has("booster") && !self.is("booster", "dart");
+        let was_dart = remembered.get("booster").is_some_and(|booster| booster == "dart");
+        let has_no_dropout = was_dart && self.has("booster") && !self.is("booster", "dart");
         let has_method = self.has("tree_method") || self.has("updater");
         // Left at their defaults, they are free to follow the new rows' weights.
         let are_defaults = IN_HESSIANS

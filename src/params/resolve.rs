@@ -93,7 +93,15 @@ fn fit_outputs(
         (ObjectiveSpec::Quantile { alphas }, _) if alphas.is_empty() => {
             bail!(InvalidOption, "{name} needs params.quantile_alpha, such as 0.5 or [0.1, 0.9].")
         }
-        (ObjectiveSpec::Quantile { alphas }, _) => Ok(alphas.len()),
+        (ObjectiveSpec::Expectile { alphas }, _) if alphas.is_empty() || !alphas.is_sorted() => {
+            bail!(
+                InvalidOption,
+                "{name} needs params.expectile_alpha in ascending order, such as 0.8 or [0.1, 0.9]."
+            )
+        }
+        (ObjectiveSpec::Quantile { alphas } | ObjectiveSpec::Expectile { alphas }, _) => {
+            Ok(alphas.len())
+        }
         _ => Ok(label_count.max(1)),
     }
 }
@@ -102,8 +110,10 @@ fn metrics(given: &Checked, objective: &ObjectiveSpec) -> Result<Vec<Metric>> {
     let mut metrics: Vec<Metric> = Vec::new();
     for name in given.list("eval_metric").iter().filter_map(Value::text) {
         let mut metric = Metric::unbound(name)?;
-        // huber_slope, quantile_alpha and ndcg_exp_gain serve their metrics under any objective.
-        for owner in ["reg:pseudohubererror", "reg:quantileerror", "rank:ndcg"] {
+        // These objectives' settings serve their metrics under any objective.
+        for owner in
+            ["reg:pseudohubererror", "reg:quantileerror", "reg:expectileerror", "rank:ndcg"]
+        {
             metric.adopt(&configured(given, ObjectiveSpec::named(owner).unwrap_or_default()));
         }
         metric.adopt(objective);
@@ -156,7 +166,7 @@ fn tree(given: &Checked, schema: &Schema, objective: &ObjectiveSpec) -> Result<T
 }
 
 fn booster(given: &Checked) -> BoosterKind {
-    if !given.is("booster", "dart") {
+    if !given.is("booster", "dart") && given.real("rate_drop") == 0.0 && !given.flag("one_drop") {
         return BoosterKind::GbTree;
     }
     BoosterKind::Dart(Dart {
@@ -211,9 +221,10 @@ fn unused_settings(given: &Checked, objective: &ObjectiveSpec, metrics: &[Metric
         "max_delta_step" | "num_class" => None,
         "huber_slope" if reports("mphe") => None,
         "quantile_alpha" if reports("quantile") => None,
+        "expectile_alpha" if reports("expectile") => None,
         "ndcg_exp_gain" if reports("ndcg") => None,
         _ if DART_SETTINGS.contains(&name) => {
-            given.is("booster", "gbtree").then_some("the booster gbtree")
+            (booster(given) == BoosterKind::GbTree).then_some("trees without rate_drop or one_drop")
         }
         _ if has_setting(objective, name) => None,
         _ => is_objective_setting(name).then(|| objective.name()),

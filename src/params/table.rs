@@ -61,6 +61,7 @@ pub static PARAMETERS: &[Parameter] = &[
     row(&["scale_pos_weight"], "1", NotNegative),
     row(&["huber_slope"], "1", Positive),
     row(&["quantile_alpha"], "", Probabilities),
+    row(&["expectile_alpha"], "", Probabilities),
     row(&["tweedie_variance_power"], "1.5", Power),
     row(&["aft_loss_distribution"], "normal", Choice(&["normal", "logistic", "extreme"])),
     row(&["aft_loss_distribution_scale"], "1", Positive),

@@ -42,7 +42,7 @@ fn prune(tree: &mut Tree, params: &TreeParams) {
         let ends_in_leaves = [split.left, split.right]
             .iter()
             .all(|&child| tree.nodes[child as usize].split.is_none());
-        let is_weak = split.gain < params.gamma || f64::from(split.gain) < params.min_gain;
+        let is_weak = split.gain < params.gamma;
         if ends_in_leaves && (is_weak || (params.max_depth != 0 && depth >= params.max_depth)) {
             let node = &mut tree.nodes[index];
             (node.split, node.value) = (None, node.base_weight * params.eta);

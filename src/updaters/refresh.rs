@@ -67,11 +67,7 @@ fn refresh(tree: &mut Tree, mut sums: Vec<Sums>, scorer: &GainScorer) {
         if let Some(split) = &mut node.split {
             let (left, right) = (sums[split.left as usize], sums[split.right as usize]);
             sums[index] = left + right;
-            // A child too light to get a weight saves no loss.
-            let score = |sums: Sums| {
-                let is_light = sums.hessian() < scorer.params.min_child_weight.into();
-                if is_light { 0.0 } else { scorer.score(sums, Bounds::NONE) }
-            };
+            let score = |sums: Sums| scorer.score(sums, Bounds::NONE);
             split.gain = scorer.recorded(score(left) + score(right) - score(sums[index]));
         }
         node.base_weight = scorer.weight(sums[index], Bounds::NONE);

@@ -73,6 +73,7 @@ export const TRAININGS = [
     label: 'real',
   }),
   ...byObjective(['reg:quantileerror'], { label: 'real' }, { quantile_alpha: [0.2, 0.8] }),
+  ...byObjective(['reg:expectileerror'], { label: 'real' }, { expectile_alpha: [0.2, 0.5, 0.8] }),
   ...byObjective(
     ['reg:squaredlogerror', 'reg:gamma', 'reg:tweedie', 'count:poisson', 'survival:cox'],
     { label: 'positive' },

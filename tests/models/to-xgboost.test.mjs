@@ -3,15 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Model, train } from 'wasmboost';
 import { evalPython, runPython } from '../support/index.mjs';
-import {
-  assertClose,
-  fromBase64,
-  makeRows,
-  refusal,
-  toBase64,
-  TRAININGS,
-  uncrossed,
-} from './support.mjs';
+import { assertClose, fromBase64, makeRows, refusal, toBase64, TRAININGS } from './support.mjs';
 
 const training = makeRows(400);
 const scored = makeRows(60, 2);
@@ -30,14 +22,14 @@ const results = await runPython(new URL('./round_trip.py', import.meta.url), {
 for (const [index, { name, format, model }] of jobs.entries()) {
   test(`${name}, as ${format}`, async () => {
     const result = results[index];
-    assertClose(model.predict(scored), uncrossed(result.value, model), 1e-5);
-    assertClose(model.predict(scored), uncrossed(result.inPlace, model), 1e-5);
+    assertClose(model.predict(scored), result.value, 1e-5);
+    assertClose(model.predict(scored), result.inPlace, 1e-5);
     assertClose(model.predict(scored, { output: 'leaf' }), result.leaf, 0);
     assertClose(model.explain(scored), result.contributions, 1e-4);
 
     const further = await Model.load(fromBase64(result.furtherFile));
     assert.equal(further.rounds, model.rounds + 2);
-    assertClose(further.predict(scored), uncrossed(result.furtherValue, further), 1e-5);
+    assertClose(further.predict(scored), result.furtherValue, 1e-5);
     if (name !== 'dart') {
       assert.deepEqual(further.predict(scored, { rounds: model.rounds }), model.predict(scored));
     }
@@ -130,13 +122,42 @@ print(json.dumps([[it.attr("owner"), it.inplace_predict(frame).tolist()] for it 
   ]);
 });
 
-test('category names that XGBoost damaged are reported, and can be supplied', async () => {
-  const { file, value } = await evalPython(`
-import json, pandas as pd, xgboost as xgb
+test('quantiles out of order are ascending in XGBoost, and come back as they were', async () => {
+  const params = { objective: 'reg:quantileerror', quantile_alpha: [0.5, 0.9, 0.1] };
+  const model = await train(training, { features: ['größe'], label: 'real', params, rounds: 3 });
+  const [{ file, margins }] = await evalPython(
+    `${LOAD}
+print(json.dumps([{
+    "file": it.save_raw("json").decode(),
+    "margins": it.inplace_predict(np.array([[0.3]]), predict_type="margin", validate_features=False)[0].tolist(),
+} for it in boosters]))`,
+    { input: { files: filesOf(model) } },
+  );
+  const [middle, high, low] = model.predict([{ größe: 0.3 }], { output: 'margin' });
+  assertClose(margins, [low, middle, high], 1e-6);
+  assert.ok(low < middle && middle < high);
+  assert.deepEqual((await Model.load(file)).predict(scored), model.predict(scored));
+});
+
+test('category names are trusted from 3.4 on, and damaged ones can be supplied', async () => {
+  const { files, value } = await evalPython(`
+import base64, json, pandas as pd, xgboost as xgb
 frame = pd.DataFrame({"city": pd.Categorical(["Oslo", "Århus"] * 9)})
 booster = xgb.train({}, xgb.DMatrix(frame, [1, 5] * 9, enable_categorical=True), 2)
-print(json.dumps({"file": booster.save_raw("json").decode(), "value": booster.inplace_predict(frame[:2]).tolist()}))`);
+files = [booster.save_raw("json"), booster.save_raw("ubj"), booster.__getstate__()["handle"]]
+print(json.dumps({"files": [base64.b64encode(it).decode() for it in files], "value": booster.inplace_predict(frame[:2]).tolist()}))`);
   const city = ['Oslo', 'Århus'];
+  for (const bytes of files.map(fromBase64)) {
+    const sound = await Model.load(bytes);
+    assert.deepEqual(sound.warnings, []);
+    assertClose(sound.predict({ city }), value, 1e-6);
+  }
+
+  // Earlier releases took a name's length in characters for its length in bytes.
+  const earlier = JSON.parse(new TextDecoder().decode(fromBase64(files[0])));
+  const [names] = earlier.learner.gradient_booster.model.cats.enc;
+  [earlier.version, names.offsets, names.values] = [[3, 2, 0], [0, 4, 9], names.values.slice(0, 9)];
+  const file = JSON.stringify(earlier);
   const damaged = await Model.load(file);
   assert.match(damaged.warnings.join(), /names of "city" are damaged/);
   assert.throws(() => damaged.predict({ city }), refusal('INVALID_DATA', /city/));

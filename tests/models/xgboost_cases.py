@@ -69,6 +69,9 @@ def objective_cases() -> Iterator[Case]:
         yield Case(name, {"objective": name, "num_class": 3}, "grade")
     quantiles = {"objective": "reg:quantileerror", "quantile_alpha": np.array([0.2, 0.8])}
     yield Case("reg:quantileerror", quantiles, since=(2, 0))
+    for alphas in [[0.7], [0.2, 0.5, 0.8]]:
+        expectiles = {"objective": "reg:expectileerror", "expectile_alpha": np.array(alphas)}
+        yield Case(f"expectiles {alphas}", expectiles, since=(3, 4))
 
 
 def structure_cases() -> Iterator[Case]:
@@ -88,6 +91,10 @@ def structure_cases() -> Iterator[Case]:
     yield Case("labels", {"objective": "binary:logistic"}, "binary low")
     yield Case("vector targets", vectors, "real positive", since=(2, 0))
     yield Case("vector classes", {**vectors, **classes}, "grade", since=(2, 0))
+    yield Case("vector categories", vectors, "real positive", mixed, since=(3, 4))
+    yield Case("vector dropout", {**vectors, **classes, "rate_drop": 0.5}, "grade", since=(3, 4))
+    yield Case("vector forest", {**vectors, "num_parallel_tree": 2}, "real positive", since=(3, 4))
+    yield Case("dropout", {"rate_drop": 0.5, "num_parallel_tree": 2}, since=(3, 4))
     yield Case("linear", linear)
     yield Case("linear classes", {**linear, **classes}, "grade")
 

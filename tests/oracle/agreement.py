@@ -119,18 +119,7 @@ def scores(model: xgb.Booster, params: dict[str, Any], data: xgb.DMatrix) -> dic
     """XGBoost's metrics for wasmboost's model."""
     model = xgb.Booster(params | {"process_type": "default"}, [data], model_file=model)
     fields = model.eval_set([(data, "")], output_margin=False).split("\t")[1:]
-    found = {name[1:]: float(value) for name, value in (field.split(":") for field in fields)}
-    if isinstance(alphas := params.get("quantile_alpha"), list):
-        found["quantile"] = sorted_pinball(margins(model, data), np.array(alphas), data)
-    return found
-
-
-def sorted_pinball(predictions: Floats, alphas: Any, data: xgb.DMatrix) -> float:
-    """XGBoost 3.2 lets quantiles cross, and scores them so."""
-    errors = data.get_label()[:, None] - np.sort(predictions, axis=1)
-    losses = np.maximum(alphas * errors, (alphas - 1) * errors).mean(axis=1)
-    weights = data.get_weight()
-    return float(np.average(losses, weights=weights if weights.size else None))
+    return {name[1:]: float(value) for name, value in (field.split(":") for field in fields)}
 
 
 def total(model: xgb.Booster, kind: str) -> float:

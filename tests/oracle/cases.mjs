@@ -20,6 +20,8 @@ const OBJECTIVES = [
   ['reg:absoluteerror', { label: 'value' }],
   ['reg:quantileerror', { label: 'value' }, undefined, { quantile_alpha: 0.8 }],
   ['reg:quantileerror', { label: 'value' }, undefined, { quantile_alpha: [0.1, 0.5, 0.9] }],
+  ['reg:expectileerror', { label: 'value' }, undefined, { expectile_alpha: 0.8 }],
+  ['reg:expectileerror', { label: 'value' }, undefined, { expectile_alpha: [0.1, 0.5, 0.9] }],
   ['reg:gamma', { label: 'positive' }, ['gamma-deviance', 'gamma-nloglik', 'rmsle']],
   ['reg:tweedie', { label: 'count' }, undefined, { tweedie_variance_power: 1.25 }],
   ['count:poisson', { label: 'count' }],
@@ -74,7 +76,7 @@ const CONTROLS = [
   squared({}, { baseMargin: 'offset' }),
   logistic({}, { baseMargin: 'offset', weight: 'weight' }),
   squared({}, { missing: 3, features: ['smooth', 'steps', 'gappy'] }),
-  squared({ monotone_constraints: '(1,0,-1,1)' }),
+  squared({ monotone_constraints: '(1,0,-1,1)', alpha: 3 }),
   logistic({ monotone_constraints: { steps: 1, smooth: -1 }, grow_policy: 'lossguide' }),
   squared({ interaction_constraints: '[[0,1],[1,2,6],[5,7]]' }),
   logistic({
@@ -91,7 +93,7 @@ const CONTROLS = [
   squared({}, { features: ['rare', ...SCARCE], isSparse: true }),
   squared({ num_parallel_tree: 3 }),
   { label: 'kind', params: { objective: 'multi:softprob', num_class: 4, num_parallel_tree: 2 } },
-  { label: 'count', params: { objective: 'count:poisson', max_delta_step: 0.2 } },
+  { label: 'count', params: { objective: 'count:poisson', max_delta_step: 0.2, alpha: 2 } },
   squared({ eval_metric: ['mphe', 'quantile'], huber_slope: 0.3, quantile_alpha: 0.2 }),
   ndcg({ lambdarank_num_pair_per_sample: 4 }),
   ndcg({ lambdarank_normalization: false, lambdarank_score_normalization: false }),
@@ -103,7 +105,7 @@ const CONTROLS = [
   },
   // Dropping no tree, or every tree, leaves nothing to chance.
   squared({ booster: 'dart', rate_drop: 0.5, skip_drop: 1 }),
-  squared({ booster: 'dart', rate_drop: 1, max_depth: 3 }),
+  squared({ rate_drop: 1, max_depth: 3, num_parallel_tree: 2 }),
   logistic({ booster: 'dart', rate_drop: 1, normalize_type: 'forest', max_depth: 3 }),
   squared({ tree_method: 'approx' }),
   logistic(

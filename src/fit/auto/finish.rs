@@ -85,7 +85,7 @@ impl Finish<'_> {
 }
 
 fn with_trees(mut model: Model, Sum { ensemble, start }: Sum) -> Model {
-    model.base_score = start.intercepts.iter().map(|&it| model.objective.base_score(it)).collect();
+    model.base_score = model.objective.base_scores(&start.intercepts);
     if let Some(preparation) = &mut model.preparation {
         Arc::make_mut(preparation).start = (start.scale != 0.0).then_some(start);
     }

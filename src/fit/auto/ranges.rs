@@ -119,7 +119,7 @@ impl Ranges {
             sum.add(Booster { ensemble, start }, 0.5);
         }
         let first = halves.members()[0].model();
-        let base_score = vec![first.objective.base_score(sum.start.intercepts[0])];
+        let base_score = first.objective.base_scores(&sum.start.intercepts);
         let spread = Model {
             ensemble: sum.ensemble,
             base_score,

@@ -49,7 +49,7 @@ impl Task {
             let call = Setting::AutoTrain;
             bail!(
                 InvalidOption,
-                "{call} averages boosters that stop early, which DART cannot. Remove params.booster."
+                "{call} averages boosters that stop early, which DART cannot. Remove params.booster, rate_drop and one_drop."
             );
         }
         let asked = metric.map(|name| Metric::parse(name, objective));

@@ -27,13 +27,13 @@ pub async fn best_constant(
         Cox | Rank(_) => return Ok(margins),
         LogitRaw { .. } | Hinge => (BinaryLogistic { scale_pos_weight: 1.0 }, true),
         SquaredLogError | PseudoHuber { .. } => (AbsoluteError, false),
-        _ => (spec.clone(), !matches!(spec, Aft { .. })),
+        _ => (spec.clone(), !matches!(spec, Aft { .. } | Expectile { .. })),
     };
     // Metrics weigh the classes as the rows do.
     simple.set("scale_pos_weight", "1");
     if offsets.is_empty() {
         let scores = objective::build(&simple, targets)?.intercepts(targets)?.unwrap_or_default();
-        let starts = Vec::from_iter(scores.into_iter().map(|score| simple.base_margin(score)));
+        let starts = simple.base_margins(&scores);
         margins.iter_mut().zip(starts.iter().cycle()).for_each(|(margin, start)| *margin = *start);
         if is_best {
             return Ok(margins);
@@ -60,7 +60,7 @@ pub async fn best_constant(
 }
 
 fn first_step(spec: &ObjectiveSpec, targets: &Targets) -> f32 {
-    if spec.link() != Link::Identity {
+    if !matches!(spec.link(), Link::Identity | Link::Gaps) {
         return 1.0;
     }
     let distance = |label: &f32| f64::from(label - targets.labels[0]).abs();

@@ -67,7 +67,10 @@ pub(super) fn check(spec: &ObjectiveSpec, targets: &Targets) -> Result<()> {
     }
     let count = targets.label_count();
     if count > 1
-        && matches!(spec, Quantile { .. } | Softprob { .. } | Softmax { .. } | Cox | Rank(_))
+        && matches!(
+            spec,
+            Quantile { .. } | Expectile { .. } | Softprob { .. } | Softmax { .. } | Cox | Rank(_)
+        )
     {
         bail!(InvalidData, "{name} takes one label column, but there are {count}.");
     }

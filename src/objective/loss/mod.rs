@@ -2,6 +2,7 @@
 
 pub mod aft;
 pub mod cox;
+mod expectile;
 mod kernels;
 mod labels;
 mod lambdarank;
@@ -9,6 +10,7 @@ pub mod order;
 mod pointwise;
 mod quantile;
 pub mod queries;
+mod smoothed;
 mod softmax;
 #[cfg(test)]
 mod tests;
@@ -20,6 +22,7 @@ use futures_util::FutureExt;
 pub use labels::LabelRule;
 pub use quantile::quantile;
 
+use self::smoothed::Smoothed;
 use super::ObjectiveSpec;
 use crate::error::Result;
 use crate::memory;
@@ -64,8 +67,8 @@ pub trait Objective: Sync {
         out: &mut [&mut [GradientPair]],
     ) -> Result<()>;
 
-    /// If set, each leaf of this output is refitted to that quantile of its rows' residuals.
-    fn leaf_quantile(&self, _output: usize) -> Option<f32> {
+    /// Set for a loss whose gradients follow the size of all rows' errors.
+    fn smoothed(&self) -> Option<&Smoothed> {
         None
     }
 }
@@ -76,6 +79,11 @@ pub fn build(spec: &ObjectiveSpec, targets: &Targets) -> Result<Box<dyn Objectiv
     Ok(match *spec {
         ObjectiveSpec::Softprob { classes } | ObjectiveSpec::Softmax { classes } => {
             Box::new(softmax::Softmax { classes })
+        }
+        ObjectiveSpec::AbsoluteError => Box::new(Smoothed::absolute(targets.label_count())),
+        ObjectiveSpec::Quantile { ref alphas } => Box::new(Smoothed::pinball(alphas)),
+        ObjectiveSpec::Expectile { ref alphas } => {
+            Box::new(expectile::Expectile { alphas: alphas.clone() })
         }
         ObjectiveSpec::Cox => Box::new(cox::Cox::new(targets)?),
         ObjectiveSpec::Aft { distribution, scale } => Box::new(aft::Aft::new(distribution, scale)),
@@ -98,6 +106,14 @@ pub async fn fill_gradients(
     key: Key,
     out: &mut [Vec<GradientPair>],
 ) -> Result<()> {
+    let scaled;
+    let objective = match objective.smoothed() {
+        Some(loss) => {
+            scaled = loss.scaled_to(job, targets, margins).await?;
+            &scaled
+        }
+        None => objective,
+    };
     let mut rest: Vec<&mut [GradientPair]> = out.iter_mut().map(Vec::as_mut_slice).collect();
     let blocks = objective.blocks(targets).into_iter().map(|rows| {
         let mut out: Vec<_> =
@@ -107,26 +123,46 @@ pub async fn fill_gradients(
     job.for_each_in_steps(blocks).await
 }
 
-/// XGBoost's start for each output: the best constant, or else one Newton step from a margin of 0.
+/// XGBoost's start for each output: the best constant, or else one Newton step. That is from the
+/// mean for absolute error, and from a margin of 0 for the others.
 pub async fn base_score(
     job: &Job,
     (spec, objective): (&ObjectiveSpec, &dyn Objective),
     targets: &Targets,
 ) -> Result<Vec<f32>> {
-    if let Some(intercepts) = objective.intercepts(targets)? {
-        return Ok(intercepts);
-    }
     let outputs = objective.outputs();
-    let margins = memory::filled(0.0, memory::cells(targets.rows, outputs)?)?;
+    let origins = if *spec == ObjectiveSpec::AbsoluteError {
+        (0..outputs).map(|column| mean_label(targets, column)).collect()
+    } else if let Some(intercepts) = objective.intercepts(targets)? {
+        return Ok(intercepts);
+    } else {
+        vec![0.0; outputs]
+    };
+    let mut margins = memory::filled(0.0, memory::cells(targets.rows, outputs)?)?;
+    margins.chunks_exact_mut(outputs).for_each(|row| row.copy_from_slice(&origins));
     let blank = |_| memory::filled(GradientPair::default(), targets.rows);
     let mut by_output = (0..outputs).map(blank).collect::<Result<Vec<_>>>()?;
     fill_gradients(job, objective, (targets, &margins), Key::new(0), &mut by_output).await?;
-    let step = |pairs: &Vec<GradientPair>| {
+    let step = |(pairs, origin): (&Vec<GradientPair>, f32)| {
         let gradient = pairs.iter().fold(0.0, |sum, pair| sum + f64::from(pair.gradient));
         let hessian = pairs.iter().fold(0.0, |sum, pair| sum + f64::from(pair.hessian));
-        (-gradient / hessian.max(EPSILON.into())) as f32
+        origin + (-gradient / hessian.max(EPSILON.into())) as f32
     };
-    Ok(spec.transform(by_output.iter().map(step).collect(), outputs))
+    Ok(spec.transform(by_output.iter().zip(origins).map(step).collect(), outputs))
+}
+
+fn label_column(targets: &Targets, column: usize) -> impl Iterator<Item = f32> {
+    targets.labels[column..].iter().step_by(targets.label_count()).copied()
+}
+
+fn mean_label(targets: &Targets, column: usize) -> f32 {
+    let (mut sum, mut total) = (0.0, 0.0);
+    for (row, label) in label_column(targets, column).enumerate() {
+        let weight = f64::from(targets.weight(row));
+        sum += weight * f64::from(label);
+        total += weight;
+    }
+    (sum / total) as f32
 }
 
 fn weighted(gradient: f32, hessian: f32, weight: f32) -> GradientPair {

@@ -5,9 +5,8 @@ use std::ops::Range;
 use async_trait::async_trait;
 
 use super::kernels::Block;
-use super::{EPSILON, Objective, TINY, quantile, weighted};
+use super::{EPSILON, Objective, TINY, mean_label, weighted};
 use crate::error::Result;
-use crate::memory;
 use crate::objective::math::{exp, sigmoid};
 use crate::objective::{Link, ObjectiveSpec, ObjectiveSpec::*};
 use crate::runtime::random::Key;
@@ -16,16 +15,12 @@ use crate::tree::GradientPair;
 
 pub(super) struct Pointwise {
     spec: ObjectiveSpec,
-    /// Labels to a row: one to an output, or one that several quantiles share.
-    labels: usize,
     outputs: usize,
     scale_pos_weight: f32,
 }
 
 impl Pointwise {
     pub fn new(spec: &ObjectiveSpec, targets: &Targets) -> Self {
-        let labels = targets.label_count();
-        let outputs = if let Quantile { alphas } = spec { alphas.len() } else { labels };
         let scale_pos_weight = match *spec {
             SquaredError { scale_pos_weight }
             | Logistic { scale_pos_weight }
@@ -34,11 +29,11 @@ impl Pointwise {
             | Gamma { scale_pos_weight } => scale_pos_weight,
             _ => 1.0,
         };
-        Self { spec: spec.clone(), labels, outputs, scale_pos_weight }
+        Self { spec: spec.clone(), outputs: targets.label_count(), scale_pos_weight }
     }
 
     /// The plain form of every loss, and the twin of the vector kernels.
-    pub fn pair(&self, output: usize, margin: f32, label: f32, weight: f32) -> GradientPair {
+    pub fn pair(&self, margin: f32, label: f32, weight: f32) -> GradientPair {
         let (gradient, hessian) = match self.spec {
             SquaredLogError => squared_log_error(margin, label),
             Logistic { .. } | BinaryLogistic { .. } | LogitRaw { .. } => {
@@ -48,8 +43,6 @@ impl Pointwise {
             Hinge if (2.0 * label - 1.0) * margin < 1.0 => (1.0 - 2.0 * label, 1.0),
             Hinge => return GradientPair { gradient: 0.0, hessian: f32::MIN_POSITIVE },
             PseudoHuber { slope } => pseudo_huber(margin - label, slope),
-            AbsoluteError => (f32::from(margin > label) - f32::from(margin < label), 1.0),
-            Quantile { ref alphas } => (f32::from(margin >= label) - alphas[output], 1.0),
             Poisson { max_delta_step } => (exp(margin) - label, exp(margin + max_delta_step)),
             Gamma { .. } => {
                 let ratio = label / exp(margin);
@@ -83,25 +76,10 @@ impl Pointwise {
         }
     }
 
-    fn labels_of<'a>(&self, output: usize, targets: &'a Targets) -> impl Iterator<Item = f32> + 'a {
-        targets.labels[output % self.labels..].iter().step_by(self.labels).copied()
-    }
-
-    fn intercept(&self, output: usize, targets: &Targets) -> Result<f32> {
-        if let Some(alpha) = self.leaf_quantile(output) {
-            let mut labels = memory::with_capacity(targets.rows)?;
-            labels.extend(self.labels_of(output, targets));
-            return quantile(&mut labels, &targets.weights, alpha);
-        }
-        let (mut sum, mut total) = (0.0, 0.0);
-        for (row, label) in self.labels_of(output, targets).enumerate() {
-            let weight = f64::from(targets.weight(row));
-            sum += weight * f64::from(label);
-            total += weight;
-        }
-        let mean = (sum / total) as f32;
+    fn intercept(&self, output: usize, targets: &Targets) -> f32 {
+        let mean = mean_label(targets, output);
         // Counts that are all 0 have no logarithm to start from.
-        Ok(if mean == 0.0 && self.spec.link() == Link::Exp { EPSILON } else { mean })
+        if mean == 0.0 && self.spec.link() == Link::Exp { EPSILON } else { mean }
     }
 }
 
@@ -116,7 +94,7 @@ impl Objective for Pointwise {
         if has_no_closed_form || self.scale_pos_weight != 1.0 {
             return Ok(None);
         }
-        (0..self.outputs).map(|output| self.intercept(output, targets).map(Some)).collect()
+        Ok(Some((0..self.outputs).map(|output| self.intercept(output, targets)).collect()))
     }
 
     async fn gradients(
@@ -132,22 +110,13 @@ impl Objective for Pointwise {
             _ => 0,
         };
         for (output, pairs) in out.iter_mut().enumerate() {
-            let column = output % self.labels;
             for (row, pair) in (rows.start + done..).zip(&mut pairs[done..]) {
                 let margin = margins[row * self.outputs + output];
-                let label = targets.labels[row * self.labels + column];
-                *pair = self.pair(output, margin, label, targets.weight(row));
+                let label = targets.labels[row * self.outputs + output];
+                *pair = self.pair(margin, label, targets.weight(row));
             }
         }
         Ok(())
-    }
-
-    fn leaf_quantile(&self, output: usize) -> Option<f32> {
-        match &self.spec {
-            AbsoluteError => Some(0.5),
-            Quantile { alphas } => Some(alphas[output]),
-            _ => None,
-        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The quantile that absolute and quantile error take for intercepts and leaves.
+//! The quantile of some labels, for intercepts.
 
 use super::order;
 use crate::error::Result;

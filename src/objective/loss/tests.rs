@@ -36,8 +36,7 @@ fn vector_kernels_have_the_bits_of_the_plain_losses() {
             let targets = Targets { weights, ..labelled(&draws(3, rows, f32::round)) };
             let plain = pointwise::Pointwise::new(&spec, &targets);
             for (row, pair) in gradients(&spec, &targets, &margins).into_iter().enumerate() {
-                let expected =
-                    plain.pair(0, margins[row], targets.labels[row], targets.weight(row));
+                let expected = plain.pair(margins[row], targets.labels[row], targets.weight(row));
                 assert_eq!(bytemuck::bytes_of(&pair), bytemuck::bytes_of(&expected), "row {row}");
             }
         }

@@ -16,18 +16,6 @@ impl RowLeaves {
         Self { pages, leaves }
     }
 
-    /// Each leaf, with the rows that the tree grew on: not those sampled out.
-    pub fn kept_rows(
-        &self,
-    ) -> impl ExactSizeIterator<Item = (usize, impl Iterator<Item = usize> + Send)> + Send {
-        self.leaves.iter().map(|&(leaf, node)| {
-            let of_page = move |page| {
-                PagePartition::kept(page, node).iter().map(|&row| page.first_row + usize::from(row))
-            };
-            (leaf, self.pages.iter().flat_map(of_page))
-        })
-    }
-
     /// Adds `weight` times its leaf's value to one output of every row, without walking the tree.
     pub async fn add_to_margins(
         &self,

@@ -1,6 +1,6 @@
 //! Leaf weights and split gains.
 //!
-//! Values round to f32 at the same points as in XGBoost, so that both see the same ties.
+//! Weights and scores round to f32, as in XGBoost.
 
 use super::constraints::Bounds;
 use crate::tree::TreeParams;
@@ -30,7 +30,7 @@ impl<'a> GainScorer<'a> {
 
     /// A node's output, before `eta`.
     pub fn weight(&self, sums: Sums, bounds: Bounds) -> f32 {
-        if sums.hessian() < self.params.min_child_weight.into() || sums.hessian() <= 0.0 {
+        if sums.hessian() <= 0.0 {
             return bounds.clamp(0.0);
         }
         let best = -self.shrunk_gradient(sums) / self.damped_hessian(sums);
@@ -102,10 +102,12 @@ impl<'a> GainScorer<'a> {
     }
 
     fn score_at(&self, sums: Sums, weight: f32) -> f32 {
-        let (gradient, weight) =
-            ((sums.gradient() * self.scale) as f32, (f64::from(weight) * self.scale) as f32);
-        -(2.0 * gradient * weight
-            + (sums.hessian() as f32 + self.params.lambda) * (weight * weight))
+        let weight = f64::from(weight);
+        let penalty = f64::from(self.params.alpha) * weight.abs();
+        self.scaled(
+            -2.0 * (sums.gradient() * weight + penalty)
+                - self.damped_hessian(sums) * weight * weight,
+        )
     }
 
     #[inline]

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::model::describe::features_of;
 use crate::model::registry::Registry;
 use crate::model::{Booster, Model};
-use crate::objective::{Link, ObjectiveSpec};
+use crate::objective::{LEAST_GAP, Link, ObjectiveSpec, ascending_places};
 use crate::prepare::Start;
 use crate::{bail, error};
 
@@ -50,7 +50,7 @@ pub fn export(model: &Model, opset: u32) -> Result<Vec<u8>> {
         {
             builder.add_quantile_sort(alphas)?;
         }
-        _ => builder.add_link(link)?,
+        _ => builder.add_link(link, model.outputs())?,
     }
 
     let Builder { mut graph, opsets, .. } = builder;
@@ -205,8 +205,7 @@ impl Builder {
 
     /// Gives the k-th smallest margin to the k-th smallest alpha, so that quantiles never cross.
     fn add_quantile_sort(&mut self, alphas: &[f32]) -> Result<()> {
-        let mut order: Vec<usize> = (0..alphas.len()).collect();
-        order.sort_by(|&a, &b| alphas[a].total_cmp(&alphas[b]));
+        let order = ascending_places(alphas);
         let mut ranks = vec![0; alphas.len()];
         order.into_iter().zip(0..).for_each(|(output, rank)| ranks[output] = rank);
         self.add_constant("count", Tensor::integers(vec![alphas.len() as i64]));
@@ -219,13 +218,28 @@ impl Builder {
         self.add("Gather", &["sorted", "ranks"], PREDICTION, vec![along_row])
     }
 
-    fn add_link(&mut self, link: Link) -> Result<()> {
+    /// Turns all margins but the first into gaps, and takes their running sum.
+    fn add_gaps(&mut self, outputs: usize) -> Result<()> {
+        let is_first = (0..outputs).map(|output| f32::from(output == 0));
+        self.add_constant("first", Tensor::floats(is_first.collect()));
+        self.add_constant("zero", Tensor::floats(vec![0.0]));
+        self.add_constant("least_gap", Tensor::floats(vec![LEAST_GAP]));
+        self.add_constant("row_axis", Tensor { dims: Vec::new(), ..Tensor::integers(vec![1]) });
+        self.add("Greater", &["first", "zero"], "is_first", vec![])?;
+        self.add("Softplus", &[MARGIN], "softened", vec![])?;
+        self.add("Add", &["softened", "least_gap"], "gaps", vec![])?;
+        self.add("Where", &["is_first", MARGIN, "gaps"], "steps", vec![])?;
+        self.add("CumSum", &["steps", "row_axis"], PREDICTION, vec![])
+    }
+
+    fn add_link(&mut self, link: Link, outputs: usize) -> Result<()> {
         let along_row = || vec![Attribute::int("axis", 1)];
         match link {
             Link::Identity => return self.add("Identity", &[MARGIN], PREDICTION, vec![]),
             Link::Sigmoid => return self.add("Sigmoid", &[MARGIN], PREDICTION, vec![]),
             Link::Exp => return self.add("Exp", &[MARGIN], PREDICTION, vec![]),
             Link::Softmax => return self.add("Softmax", &[MARGIN], PREDICTION, along_row()),
+            Link::Gaps => return self.add_gaps(outputs),
             Link::ArgMax => self.add("ArgMax", &[MARGIN], "class", along_row())?,
             Link::Step => {
                 self.add_constant("zero", Tensor::floats(vec![0.0]));

@@ -83,6 +83,7 @@ pub fn registry() -> Registry<Operator> {
         ),
         define("Cast", 6, 1, &[("to", Int)], &[]),
         define("Cast", 19, 1, &[("to", Int)], &[("saturate", Int)]),
+        define("CumSum", 11, 2, &[], &[]),
         define("Equal", 11, 2, &[], &[]),
         define("Exp", 6, 1, &[], &[]),
         define("Gather", 1, 2, &[], &[("axis", Int)]),
@@ -93,6 +94,7 @@ pub fn registry() -> Registry<Operator> {
         define("Mul", 7, 2, &[], &[]),
         define("Sigmoid", 6, 1, &[], &[]),
         define("Softmax", 1, 1, &[], &[("axis", Int)]),
+        define("Softplus", 1, 1, &[], &[]),
         define("TopK", 11, 2, &[], &[("axis", Int), ("largest", Int), ("sorted", Int)]),
         define("Where", 9, 3, &[], &[]),
     ];

@@ -12,9 +12,10 @@ use crate::table::Class;
 const VERSION: [u32; 3] = [3, 2, 0];
 
 pub fn read(file: Field, doubts: &mut Doubts) -> Result<Model> {
-    doubts.applies = release(file).is_none_or(|release| release < [3, 4]);
     // `Booster.__getstate__` wraps the model together with its training parameters.
-    let learner = file.optional("Model").unwrap_or(file).get("learner")?;
+    let file = file.optional("Model").unwrap_or(file);
+    doubts.applies = release(file).is_none_or(|release| release < [3, 4]);
+    let learner = file.get("learner")?;
     let shape = learner.get("learner_model_param")?;
     let column_count = shape.get("num_feature")?.count(MAX_COLUMNS)?;
     let targets = shape.optional("num_target").map_or(Ok(1), |count| count.count(MAX_OUTPUTS))?;

@@ -10,6 +10,7 @@ mod columns;
 mod estimator;
 mod learner;
 mod options;
+mod quantile_order;
 mod ranges;
 #[cfg(all(test, feature = "train", not(target_arch = "wasm32")))]
 mod tests;
@@ -61,6 +62,7 @@ impl Model {
         let mut doubts = columns::Doubts::default();
         let file = Field { key: "", value: &document };
         let mut model = learner::read(file, &mut doubts)?;
+        quantile_order::restore(&mut model);
         // What we saved has been through this before, and opens as it was.
         let is_estimator = estimator::saved(&model) && !learner::is_ours(file);
         if is_estimator {
@@ -71,7 +73,8 @@ impl Model {
     }
 
     pub fn save(&self, format: Format) -> Vec<u8> {
-        let document = learner::write(self);
+        let model = quantile_order::ascending(self);
+        let document = learner::write(&model);
         match format {
             Format::Ubjson => {
                 let mut bytes = Vec::new();
