@@ -21,7 +21,7 @@ export { configure, engineInfo, shutdown } from './api/engine.js';
 export type { EngineInfo } from './api/engine.js';
 export type { Configuration, WasmUrls } from './client/settings.js';
 export { WasmboostError } from './common/errors.js';
-export type { ErrorCode } from './common/errors.js';
+export type { Advice, ErrorCode } from './common/errors.js';
 export { csv } from './api/csv.js';
 export { json, jsonl } from './input/json/source.js';
 export type { JsonOptions } from './input/json/source.js';
@@ -46,7 +46,13 @@ export type {
   Table,
 } from './input/index.js';
 export { inspect } from './api/inspect.js';
-export type { FileLayout, InspectedColumn, Inspection, InspectOptions } from './api/inspect.js';
+export type {
+  FileLayout,
+  InspectedColumn,
+  Inspection,
+  InspectOptions,
+  Note,
+} from './api/inspect.js';
 export { Model } from './api/model/index.js';
 export type * from './api/model/public-types.js';
 export { toOnnx } from './api/onnx.js';

@@ -1,5 +1,8 @@
 //! The crate's one error type, which JavaScript sees as `WasmboostError`.
 
+use crate::note::Advice;
+use crate::setting::Setting;
+
 /// The kind of a failure. Its name is the public, stable `WasmboostError.code`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
@@ -82,6 +85,7 @@ pub struct Failure {
     /// The name of the column at fault.
     pub column: Option<String>,
     pub unknown_name: Option<UnknownName>,
+    pub advice: Option<Advice>,
 }
 
 /// A name that is none of those known. The caller's side adds the nearest to the message.
@@ -95,7 +99,14 @@ impl Error {
     #[cold]
     pub fn new(code: Code, message: std::fmt::Arguments) -> Self {
         let message = std::fmt::format(message);
-        Self(Box::new(Failure { code, message, line: None, column: None, unknown_name: None }))
+        Self(Box::new(Failure {
+            code,
+            message,
+            line: None,
+            column: None,
+            unknown_name: None,
+            advice: None,
+        }))
     }
 
     pub fn at_line(mut self, line: u64) -> Self {
@@ -111,6 +122,11 @@ impl Error {
 
     pub fn in_column(mut self, name: &str) -> Self {
         self.0.column = Some(name.into());
+        self
+    }
+
+    pub fn advising(mut self, setting: Setting, text: std::fmt::Arguments) -> Self {
+        self.0.advice = Some(Advice::append(&mut self.0.message, setting, text));
         self
     }
 

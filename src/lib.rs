@@ -6,6 +6,7 @@
 #![cfg(not(all(test, target_arch = "wasm32")))]
 
 pub mod error;
+pub mod note;
 pub mod setting;
 
 pub mod memory;

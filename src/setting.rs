@@ -1,4 +1,5 @@
-//! What a caller can set, for messages that say how to mend a fault. Each binding spells them.
+//! What a caller can set, for messages that say how to mend a fault. Each binding spells them:
+//! `{}` as a message names one, and `{:#}` as its bare name.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setting {

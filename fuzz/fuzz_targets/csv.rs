@@ -50,7 +50,7 @@ fn read(reader: CsvReader, bytes: &[u8], step: usize) -> Result<Vec<String>> {
             }
         }
     }
-    found.extend(reader.warnings());
+    found.extend(reader.notes().into_iter().map(|note| note.message));
     Ok(found)
 }
 

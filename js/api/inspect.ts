@@ -1,15 +1,18 @@
 import { type CallOptions, callRules } from '../client/call-options.js';
 import { runCall } from '../client/call.js';
 import { exposeSource } from '../client/feed.js';
-import { WasmboostError } from '../common/errors.js';
-import { type Rules, checkOptions } from '../common/options.js';
+import { type Advice, WasmboostError } from '../common/errors.js';
+import { type Rules, aBoolean, checkOptions } from '../common/options.js';
 import type { Cell, ColumnOptions, ColumnType, Source } from '../input/index.js';
 import { columnRules, openSource } from '../input/index.js';
 import { Dataset } from './dataset.js';
 import { snapshot } from './snapshot.js';
 
 /** Options of {@link inspect}: those that say how `train` would read the source. */
-export interface InspectOptions extends ColumnOptions, CallOptions {}
+export interface InspectOptions extends ColumnOptions, CallOptions {
+  /** Read as `autoTrain` would, which learns from free text and from text that is mostly different. */
+  prepare?: boolean;
+}
 
 /** One column of a source, as training would read it. */
 export interface InspectedColumn {
@@ -57,6 +60,16 @@ export interface FileLayout {
   skippedLines: number;
 }
 
+/** A warning, with what a page needs to offer a control beside it. */
+export interface Note {
+  /** As in `warnings`. */
+  message: string;
+  /** The column that it is about, if there is one. */
+  column?: string;
+  /** The part of `message` that names the option which decides otherwise. */
+  advice?: Advice;
+}
+
 /** What {@link inspect} found. */
 export interface Inspection {
   /** How many rows training would use. */
@@ -67,14 +80,16 @@ export interface Inspection {
   preview: Record<string, Cell>[];
   /** All that was mended, assumed or left out. */
   warnings: string[];
+  /** The same, each with its column and option. */
+  notes: Note[];
   /** Of a CSV file, or the first of several. */
   layout?: FileLayout;
 }
 
 /** What src/wasm/engine/cells.rs sends: the report, and each column's examples and first cells. */
-type Inspected = [Omit<Inspection, 'preview'>, [examples: Cell[], first: Cell[]][]];
+type Inspected = [Omit<Inspection, 'preview' | 'warnings'>, [examples: Cell[], first: Cell[]][]];
 
-const inspectRules: Rules<InspectOptions> = { ...columnRules, ...callRules };
+const inspectRules: Rules<InspectOptions> = { ...columnRules, ...callRules, prepare: aBoolean };
 
 /**
  * Reads a whole source as `train` would, and says what it found, without training or keeping it.
@@ -91,9 +106,11 @@ export async function inspect(source: Source, options: InspectOptions = {}): Pro
       'A Dataset is read already. See its columns and warnings.',
     );
   }
-  const [found, cells] = (await runCall({ ...options, sources: [source] }, (call) =>
-    call.request('inspect', exposeSource(call, openSource(source, options, 'inspect'))),
-  )) as Inspected;
+  const [found, cells] = (await runCall({ ...options, sources: [source] }, (call) => {
+    const opened = openSource(source, options, 'inspect');
+    opened.options.prepares = options.prepare === true;
+    return call.request('inspect', exposeSource(call, opened));
+  })) as Inspected;
   const columns = found.columns.map((column, at) => ({
     ...column,
     used: column.role === 'feature',
@@ -102,5 +119,5 @@ export async function inspect(source: Source, options: InspectOptions = {}): Pro
   const preview = (cells[0]?.[1] ?? []).map((_, row) =>
     Object.fromEntries(columns.map(({ name }, at) => [name, cells[at]?.[1][row]])),
   );
-  return { ...found, columns, preview };
+  return { ...found, columns, preview, warnings: found.notes.map(({ message }) => message) };
 }

@@ -48,6 +48,16 @@ export type ErrorCode =
   /** `shutdown()` was called during the call. */
   | 'SHUT_DOWN';
 
+/** The part of a message that tells a programmer what to set. A page can offer a control instead. */
+export interface Advice {
+  /** The option's name, such as `decimal`. */
+  readonly option: string;
+  /** The very words, so that they can be taken out of the message. */
+  readonly text: string;
+  /** The values that would do, where only the source knows them. */
+  readonly choices?: readonly string[];
+}
+
 /** What caused a failure, and where in the data it lies. */
 export interface ErrorDetails {
   /** What was thrown at first. */
@@ -56,6 +66,8 @@ export interface ErrorDetails {
   line?: number;
   /** The name of the column. */
   column?: string;
+  /** The part of the message that names an option. */
+  advice?: Advice;
 }
 
 /** What src/wasm/errors.rs puts on an error. */
@@ -77,6 +89,9 @@ export class WasmboostError extends Error {
   /** The name of the column at fault, if there is one. */
   readonly column?: string;
 
+  /** The option that would mend it, if it is about how a source is read. */
+  readonly advice?: Advice;
+
   static {
     mark(this, 'WasmboostError');
   }
@@ -92,6 +107,7 @@ export class WasmboostError extends Error {
     this.code = code;
     this.line = details.line;
     this.column = details.column;
+    this.advice = details.advice;
   }
 }
 
@@ -99,9 +115,9 @@ export class WasmboostError extends Error {
 export function fromWasm(thrown: unknown): unknown {
   if (thrown instanceof WasmboostError || !(thrown instanceof Error)) return thrown;
   if (thrown.name !== 'WasmboostError' || !('code' in thrown)) return thrown;
-  const { code, message, line, column, unknownName } = thrown as WasmFailure;
+  const { code, message, line, column, advice, unknownName } = thrown as WasmFailure;
   const hint = unknownName ? didYouMean(unknownName.given, unknownName.known) : '';
-  return new WasmboostError(code, message + hint, { line, column });
+  return new WasmboostError(code, message + hint, { line, column, advice });
 }
 
 /** Like {@link fromWasm}, for an instance on the caller's thread, where a trap ends no worker. */

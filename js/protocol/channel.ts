@@ -1,4 +1,10 @@
-import { type ErrorCode, WasmboostError, fromWasm, messageOf } from '../common/errors.js';
+import {
+  type ErrorCode,
+  type ErrorDetails,
+  WasmboostError,
+  fromWasm,
+  messageOf,
+} from '../common/errors.js';
 
 /** One end of a message pipe: a worker from outside, a worker from inside, or a port. */
 export interface Port {
@@ -26,7 +32,7 @@ export type Handlers<T extends Methods<T>> = {
 type Message =
   | { id: number; method: string; args: unknown[] }
   | { id: number; result: unknown }
-  | { id: number; error: { code: ErrorCode; message: string; line?: number; column?: string } };
+  | { id: number; error: ErrorDetails & { code: ErrorCode; message: string } };
 
 interface Waiter {
   resolve(result: never): void;
@@ -89,8 +95,8 @@ export class Channel<Local extends Methods<Local>, Remote extends Methods<Remote
     } catch (thrown) {
       const error = fromWasm(thrown);
       if (!(error instanceof WasmboostError)) return this.onFault(error);
-      const { code, message, line, column } = error;
-      this.#post({ id, error: { code, message, line, column } }, []);
+      const { code, message, line, column, advice } = error;
+      this.#post({ id, error: { code, message, line, column, advice } }, []);
     }
   }
 

@@ -1,5 +1,7 @@
 // How the worker is told to read a source.
 
+import type { Advice } from '../common/errors.js';
+
 /**
  * How the values of a column are read. A `time` is a duration or a time of day, in milliseconds.
  * `text` is free text, which only `autoTrain` learns from.
@@ -48,4 +50,6 @@ export interface Finding {
   examples: string[];
   /** All this in plain words. */
   message: string;
+  /** The part of `message` that names an option. */
+  advice?: Advice;
 }

@@ -45,6 +45,8 @@ pub struct FlatTree<'a> {
     /// `None` for vector leaves.
     output: Option<u32>,
     weight: Decimal,
+    /// One for each output.
+    intercepts: Vec<f32>,
     nodes: Vec<FlatNode<'a>>,
 }
 
@@ -141,6 +143,7 @@ impl Model {
             round: ensemble.round_ends.partition_point(|&end| end as usize <= index),
             output: (!has_vectors).then_some(ensemble.tree_outputs[index]),
             weight: Decimal(ensemble.tree_weight(index)),
+            intercepts: self.base_margins(),
             nodes: nodes.map(|(id, _)| self.flat_node(index, id)).collect(),
         }
     }

@@ -107,8 +107,7 @@ impl Origin {
     #[cold]
     pub fn locate(&self, row: usize, column: &str, fault: Error) -> Error {
         let place = self.place(row);
-        let message = format_args!("{place}, column {}: {fault}", quote(column));
-        let located = Error::new(fault.code, message).in_column(column);
+        let located = fault.within(&format!("{place}, column {}", quote(column))).in_column(column);
         match self {
             Self::Lines(lines) => located.at_line(lines[row]),
             Self::Tables(_) => located,

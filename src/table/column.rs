@@ -173,12 +173,15 @@ impl ColumnReader {
                     Some(ColumnType::Date) => ("the day or the month first", Setting::DateOrder),
                     _ => ("a decimal point or a decimal comma", Setting::Decimal),
                 };
-                bail!(
+                let fault = crate::error!(
                     InvalidData,
-                    "{} can be read with {doubt}, and nothing in the source settles it. Set \
-                     {setting}, or pass values that are not text.",
+                    "{} can be read with {doubt}, and nothing in the source settles it.",
                     quote(trim(&cell.spelling()))
-                )
+                );
+                Err(fault.advising(
+                    setting,
+                    format_args!("Set {setting}, or pass values that are not text."),
+                ))
             }
         }
     }

@@ -86,12 +86,10 @@ impl Header {
         let Some(names) = &self.names else {
             let last = self.columns.saturating_sub(1);
             let (in_matrix, in_file) = (Setting::MatrixNames, Setting::Header);
-            let fault = error!(
-                InvalidData,
-                "{lack} Its columns have no names, so they are f0 to f{last}. Name them with \
-                 {in_matrix} or {in_file}."
-            );
-            return fault.in_column(name);
+            let fault =
+                error!(InvalidData, "{lack} Its columns have no names, so they are f0 to f{last}.");
+            let advice = format_args!("Name them with {in_matrix} or {in_file}.");
+            return fault.in_column(name).advising(in_file, advice);
         };
         let listed: Vec<String> = names.iter().take(LISTED).map(|name| quote(name)).collect();
         let rest = if names.len() > LISTED { " and more" } else { "" };

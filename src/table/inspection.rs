@@ -11,6 +11,7 @@ use super::reading::{Field, Reading};
 use super::text::{Convention, trim};
 use super::{Batch, Cell, ColumnType, Messages, Role, SourceReader};
 use crate::error::Result;
+use crate::note::Note;
 use crate::runtime::Job;
 
 const PREVIEW_ROWS: usize = 20;
@@ -26,7 +27,7 @@ pub struct Inspection {
     pub rows: usize,
     /// In the source's order.
     pub columns: Vec<ColumnReport>,
-    pub warnings: Vec<String>,
+    pub notes: Vec<Note>,
     pub layout: Option<FileLayout>,
 }
 
@@ -106,7 +107,7 @@ pub async fn inspect(job: &Job, mut source: SourceReader<impl Messages>) -> Resu
     found.sort_by_key(|(_, tally)| tally.position);
     found.dedup_by_key(|(field, _)| &field.name);
     let columns = found.into_iter().map(|(field, tally)| report(reading, field, tally)).collect();
-    Ok(Inspection { rows, columns, warnings: source.warnings(), layout: source.layout() })
+    Ok(Inspection { rows, columns, notes: source.notes(), layout: source.layout() })
 }
 
 impl Tally {

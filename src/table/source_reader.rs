@@ -11,6 +11,7 @@ use super::sample::Sample;
 use super::{Batch, Finding, ReadOptions, ReadPurpose, Role, Schema, TypedRows};
 use crate::bail;
 use crate::error::{Error, Result};
+use crate::note::Note;
 use crate::runtime::Job;
 use crate::setting::Setting;
 
@@ -56,7 +57,7 @@ struct Pass {
     has_ended: bool,
     layout: Option<FileLayout>,
     /// Of the CSV files that have ended, each with its number.
-    warnings: Vec<(usize, String)>,
+    notes: Vec<(usize, Note)>,
 }
 
 impl<M: Messages> SourceReader<M> {
@@ -131,30 +132,34 @@ impl<M: Messages> SourceReader<M> {
     /// One for each feature that gave cause to warn, and one without a column for each other warning.
     pub fn findings(&self) -> Vec<Finding> {
         let general = self
-            .file_warnings()
+            .file_notes()
             .into_iter()
-            .chain(self.reader.iter().flat_map(Reader::unlabelled_warning));
+            .chain(self.reader.iter().flat_map(Reader::unlabelled_warning).map(Note::new));
         let of_features = self.reading().into_iter().flat_map(Reading::warnings_by_feature);
         general
-            .map(|message| Finding { message, ..Finding::default() })
+            .map(|Note { message, advice, .. }| Finding { message, advice, ..Finding::default() })
             .chain(of_features)
             .collect()
     }
 
     /// What was mended in the layout of the files that have ended.
-    fn file_warnings(&self) -> Vec<String> {
-        let named = |(file, text): &(usize, String)| match self.pass.files {
-            1 => text.clone(),
-            _ => format!("File {file}: {text}"),
+    fn file_notes(&self) -> Vec<Note> {
+        let named = |(file, note): &(usize, Note)| match self.pass.files {
+            1 => note.clone(),
+            _ => Note { message: format!("File {file}: {}", note.message), ..note.clone() },
         };
-        self.pass.warnings.iter().map(named).collect()
+        self.pass.notes.iter().map(named).collect()
     }
 
     pub fn warnings(&self) -> Vec<String> {
+        self.notes().into_iter().map(|note| note.message).collect()
+    }
+
+    pub fn notes(&self) -> Vec<Note> {
         let of_rows = |reader: &Reader| {
-            reader.unlabelled_warning().into_iter().chain(reader.reading.warnings())
+            reader.unlabelled_warning().map(Note::new).into_iter().chain(reader.reading.notes())
         };
-        self.file_warnings().into_iter().chain(self.reader.iter().flat_map(of_rows)).collect()
+        self.file_notes().into_iter().chain(self.reader.iter().flat_map(of_rows)).collect()
     }
 
     fn no_rows(&self) -> Result<Option<TypedRows>> {
@@ -318,7 +323,7 @@ impl Pass {
     fn end_file(&mut self) {
         if let Some(csv) = self.csv.take() {
             self.layout = self.layout.take().or_else(|| csv.layout());
-            self.warnings.extend(csv.warnings().into_iter().map(|text| (self.files, text)));
+            self.notes.extend(csv.notes().into_iter().map(|note| (self.files, note)));
         }
     }
 }

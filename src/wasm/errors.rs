@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use super::values::to_js;
 use crate::error::{Error, Failure, UnknownName};
+use crate::note::Advice;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,6 +15,7 @@ struct Details<'a> {
     line: Option<u64>,
     column: &'a Option<String>,
     unknown_name: &'a Option<UnknownName>,
+    advice: &'a Option<Advice>,
 }
 
 /// Lets an export return our `Result`. `fromWasm` in js/common/errors.ts gives the value its class.
@@ -21,9 +23,9 @@ impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let thrown = js_sys::Error::new(&error.message);
         thrown.set_name("WasmboostError");
-        let Failure { code, line, column, unknown_name, .. } = &*error;
+        let Failure { code, line, column, unknown_name, advice, .. } = &*error;
         let (code, line) = (code.name(), *line);
-        let details = to_js(&Details { code, line, column, unknown_name });
+        let details = to_js(&Details { code, line, column, unknown_name, advice });
         Object::assign(&thrown, details.unchecked_ref()).into()
     }
 }

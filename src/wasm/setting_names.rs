@@ -6,7 +6,7 @@ use crate::setting::Setting;
 
 impl fmt::Display for Setting {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
+        let words = match self {
             Self::Label => "label",
             Self::LabelColumns => "labelColumns",
             Self::LabelLower => "labelLower",
@@ -52,6 +52,8 @@ impl fmt::Display for Setting {
             Self::ParquetReader => "parquet() from 'wasmboost/parquet'",
             Self::WorkbookReader => "xlsx() from 'wasmboost/xlsx'",
             Self::JsonReader => "json() or jsonl()",
-        })
+        };
+        let bare = words.strip_prefix("the ").and_then(|it| it.split(' ').next());
+        out.write_str(bare.filter(|_| out.alternate()).unwrap_or(words))
     }
 }

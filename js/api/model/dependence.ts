@@ -38,7 +38,7 @@ export function partialDependence(
 }
 
 /** A value as it was read, in the user's terms. */
-function toCell(value: number, feature: Feature): Cell {
+export function toCell(value: number, feature: Feature): Cell {
   if (feature.type === 'boolean' && (value === 0 || value === 1)) return value === 1;
   return feature.categories?.[value] ?? value + (feature.offset ?? 0);
 }

@@ -1,6 +1,7 @@
 import type { Cell } from '../../input/tables.js';
+import { toCell } from './dependence.js';
 import { type Core, Scoring } from './scoring.js';
-import type { ExplainRowOptions, Explanation } from './types.js';
+import type { ExplainRowOptions, Explanation, Feature } from './types.js';
 
 /** `RowExplanation` in src/model/explain/row.rs. */
 type RowExplanation = Omit<Explanation, 'contributions'> & { shares: number[] };
@@ -18,6 +19,18 @@ export function explainRow(core: Core, row: object, options: ExplainRowOptions):
   }));
   contributions.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution));
   return { ...summary, contributions };
+}
+
+export function readRow(core: Core, features: readonly Feature[], row: object) {
+  const values = new Scoring(core, [row]).firstRow();
+  const read = (feature: Feature, column: number): Cell => {
+    if (feature.type === 'text') return cellOf(row, feature.name, column);
+    const value = values[column] ?? NaN;
+    if (Number.isNaN(value) || (feature.type === 'category' && value < 0)) return null;
+    const cell = toCell(value, feature);
+    return feature.type === 'date' ? new Date(cell as number) : cell;
+  };
+  return Object.fromEntries(features.map((it, column) => [it.name, read(it, column)]));
 }
 
 function cellOf(row: object, name: string, column: number): Cell {

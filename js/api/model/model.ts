@@ -1,18 +1,18 @@
 import { mark } from '../../common/copies.js';
 import { WasmboostError } from '../../common/errors.js';
-import type { Table } from '../../input/tables.js';
+import type { Cell, Table } from '../../input/tables.js';
 import { anInteger, check, checkOptions } from '../../common/options.js';
 import type { Finding } from '../../protocol/reading.js';
 import type { Params } from '../params.js';
 import { partialDependence } from './dependence.js';
 import { deepFreeze, type Description } from './description.js';
-import { explainRow } from './explanation.js';
+import { explainRow, readRow } from './explanation.js';
 import { checkFileSize, readModelFile } from './file.js';
 import { NativeModel, startWasm } from './native.js';
 import { type Report, parseReport } from './report.js';
 import * as rules from './rules.js';
 import { type Core, Scoring } from './scoring.js';
-import { nestTree } from './trees.js';
+import { nameInFile, nestTree } from './trees.js';
 import type { FlatTree, Tree } from './trees.js';
 import type {
   ClassifyOptions,
@@ -189,6 +189,11 @@ export class Model {
     return explainRow(this.#core, row, options ?? {});
   }
 
+  /** What it makes of one row's cells, to the precision that it keeps: `null` if it is missing. */
+  readRow(row: object): Record<string, Cell> {
+    return readRow(this.#core, this.features, row);
+  }
+
   /**
    * SHAP interaction values, laid out as by XGBoost's `pred_interactions`:
    * rows × outputs × (features + 1) × (features + 1). Each line sums to a value of {@link explain}.
@@ -240,7 +245,8 @@ export class Model {
     const flat = native.use((loaded) => loaded.tree(index) as FlatTree);
     if (!this.#description.derivesColumns) return nestTree(flat, this.features);
     const names = native.use((loaded) => loaded.preparedNames());
-    const prepared = names.map((name) => ({ name, type: 'number' as const }));
+    const copies = new Map(this.features.map((it) => [nameInFile(it), it]));
+    const prepared = names.map((name) => copies.get(name) ?? { name, type: 'number' as const });
     return nestTree(flat, prepared);
   }
 

@@ -1,3 +1,4 @@
+import type { Advice } from '../../common/errors.js';
 import type { Label } from './types.js';
 
 /** A figure and its uncertainty. What the rows leave undefined is `NaN`. */
@@ -117,6 +118,8 @@ export interface ReportFinding {
   readonly column?: string;
   /** In plain words, with what to do. */
   readonly message: string;
+  /** The part of `message` that names an option. */
+  readonly advice?: Advice;
 }
 
 /** Metrics on some rows. */

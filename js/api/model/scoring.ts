@@ -98,6 +98,15 @@ export class Scoring {
     return column;
   }
 
+  /** Every feature of the first row, less any offset. */
+  firstRow(): number[] {
+    let values: number[] = [];
+    this.#read(true, ({ loaded, first }) => {
+      if (first === 0) values = this.model.names.map((_, at) => loaded.column(at)[0] ?? NaN);
+    });
+    return values;
+  }
+
   /** How the rows differ from those of training. */
   check(): Finding[] {
     return this.#read(true, () => {});

@@ -63,6 +63,8 @@ export interface Tree {
   output: number | null;
   /** The factor on its leaves: 1, except with DART. */
   weight: number;
+  /** The margin of each output before any tree, for a row without a base margin. */
+  intercepts: number[];
   /** The node where every row starts. */
   root: TreeNode;
 }
@@ -81,12 +83,13 @@ export interface FlatTree {
   round: number;
   output?: number;
   weight: number;
+  intercepts: number[];
   nodes: (Omit<LeafNode, 'kind'> | FlatSplit)[];
 }
 
 /** @internal */
 export function nestTree(flat: FlatTree, features: readonly Feature[]): Tree {
-  const { round, output = null, weight, nodes } = flat;
+  const { round, output = null, weight, intercepts, nodes } = flat;
   const built = new Map<number, TreeNode>();
   const nodeOf = (id: number) => built.get(id) as TreeNode;
   for (const node of nodes.reverse()) {
@@ -105,7 +108,12 @@ export function nestTree(flat: FlatTree, features: readonly Feature[]): Tree {
       right: nodeOf(right),
     });
   }
-  return { round, output, weight, root: nodeOf(0) };
+  return { round, output, weight, intercepts, root: nodeOf(0) };
+}
+
+/** @internal `prepared_name` in src/table/schema.rs. */
+export function nameInFile({ name, offset }: Feature): string {
+  return offset === undefined ? name : `${name} ${offset < 0 ? '+' : '-'} ${Math.abs(offset)}`;
 }
 
 function describeTest(condition: number | number[], missingLeft: boolean, feature: Feature) {

@@ -38,17 +38,21 @@ export function findTables(document: Json, path: string | undefined): JsonTable[
 }
 
 export function noSingleTable(document: Json, path: string | undefined): WasmboostError {
-  const paths = tablesIn(document, [], undefined).map((table) => show(table.path.join('.')));
-  const listed = paths.slice(0, SAMPLE_KEYS).join(', ');
+  const tables = tablesIn(document, [], undefined).slice(0, SAMPLE_KEYS);
+  const choices = tables.map((table) => table.path.join('.'));
+  const listed = choices.map((choice) => show(choice)).join(', ');
   if (path !== undefined) {
     const hint = listed && ` There is one at ${listed}.`;
     return new WasmboostError('INVALID_OPTION', `The JSON has no table at ${show(path)}.${hint}`);
   }
-  return invalidData(
-    listed
-      ? `The JSON has several tables: ${listed}. Choose one with the path option of json().`
-      : 'The JSON has no table: neither a list of rows, nor columns of equal length.',
-  );
+  if (!listed) {
+    return invalidData(
+      'The JSON has no table: neither a list of rows, nor columns of equal length.',
+    );
+  }
+  const advice = { option: 'path', text: 'Choose one with the path option of json().', choices };
+  const message = `The JSON has several tables: ${listed}. ${advice.text}`;
+  return new WasmboostError('INVALID_DATA', message, { advice });
 }
 
 function tableAt(document: Json, path: string[]): JsonTable[] {

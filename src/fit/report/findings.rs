@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use super::classes::ClassScore;
 use super::{Future, Metrics};
+use crate::note::Advice;
+use crate::setting::Setting;
 use crate::table::quote;
 
 /// With fewer rows of a class, the 95% range of its recall can be wider than ±0.17.
@@ -17,6 +19,8 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<String>,
     pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Advice>,
 }
 
 /// The gravest first.
@@ -37,7 +41,12 @@ pub enum FindingKind {
 
 impl Finding {
     pub fn new(kind: FindingKind, message: String) -> Self {
-        Self { kind, column: None, message }
+        Self { kind, column: None, message, advice: None }
+    }
+
+    pub fn advising(mut self, setting: Setting, text: std::fmt::Arguments) -> Self {
+        self.advice = Some(Advice::append(&mut self.message, setting, text));
+        self
     }
 
     pub fn about(self, column: &str) -> Self {

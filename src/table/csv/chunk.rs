@@ -232,7 +232,8 @@ fn too_wide(line: u64, cells: usize, columns: usize) -> Error {
     error!(
         InvalidData,
         "Line {line} has {cells} cells, but the table has {columns} columns. Put quotes round a \
-         cell that holds the delimiter; or set {delimiter} or {skip_lines}."
+         cell that holds the delimiter."
     )
+    .advising(delimiter, format_args!("Or set {delimiter} or {skip_lines}."))
     .at_line(line)
 }

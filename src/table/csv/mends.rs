@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::error;
 use crate::error::{Error, Result};
+use crate::note::Note;
 use crate::setting::Setting;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,15 +136,18 @@ impl Mends {
         first.map_or(Ok(()), |(line, mend)| Err(mend.refusal(line)))
     }
 
-    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+    pub(super) fn notes(&self) -> impl Iterator<Item = Note> {
         self.0.iter().map(|(mend, (line, count))| {
             let (finding, outcome, setting) = mend.words();
             let others = match count - 1 {
                 0 => String::new(),
                 more => format!(" The same goes for {more} more."),
             };
-            let fix = setting.map_or(String::new(), |it| format!(" If that is wrong, set {it}."));
-            format!("Line {line} {finding}. {outcome}.{others}{fix}")
+            let note = Note::new(format!("Line {line} {finding}. {outcome}.{others}"));
+            match setting {
+                Some(it) => note.advising(it, format_args!("If that is wrong, set {it}.")),
+                None => note,
+            }
         })
     }
 }

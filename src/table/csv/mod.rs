@@ -30,6 +30,7 @@ use super::limits::MAX_CSV_ROW_BYTES;
 use super::text::name_key;
 use crate::error;
 use crate::error::Result;
+use crate::note::Note;
 use crate::setting::Setting;
 use chunk::too_long;
 pub use chunk::{Chunk, Treatment};
@@ -155,16 +156,14 @@ impl CsvReader {
         })
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         let guess = self.decoder.is_guess.then(|| {
             let (encoding, setting) = (self.encoding(), Setting::Encoding);
-            format!(
-                "The file is not UTF-8, and was read as {encoding}. \
-                 If its text looks wrong, set {setting}."
-            )
+            Note::new(format!("The file is not UTF-8, and was read as {encoding}."))
+                .advising(setting, format_args!("If its text looks wrong, set {setting}."))
         });
-        let names = self.layout.as_ref().and_then(|layout| layout.warning());
-        guess.into_iter().chain(names).chain(self.mends.warnings()).collect()
+        let names = self.layout.as_ref().and_then(|layout| layout.warning()).map(Note::new);
+        guess.into_iter().chain(names).chain(self.mends.notes()).collect()
     }
 
     fn encoding(&self) -> String {
@@ -194,11 +193,8 @@ impl CsvReader {
         if self.bad_characters > MOST_BAD_CHARACTERS && !self.expected.keeps_empty_rows {
             foreign::check_is_text(&self.text)?;
             let (encoding, setting) = (self.encoding(), Setting::Encoding);
-            let fault = error!(
-                InvalidData,
-                "Line {line} and others are not valid {encoding}. If the file has another \
-                 encoding, set {setting}; if it has several, save it again in one."
-            );
+            let fault = error!(InvalidData, "Line {line} and others are not valid {encoding}.")
+                .advising(setting, format_args!("If the file has another encoding, set {setting}; if it has several, save it again in one."));
             return Err(fault.at_line(line));
         }
         self.mends.add(Mend::BadBytes, line);

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Field, Reading};
 use crate::error;
 use crate::error::{Error, Result};
+use crate::note::{Advice, Note};
 use crate::setting::Setting;
 use crate::table::mends::{Mend, Mended};
 use crate::table::{Batch, Cell, ColumnType, ReadPurpose, quote};
@@ -29,6 +30,8 @@ pub struct Finding {
     /// Some of the unknown or unreadable texts.
     pub examples: Vec<String>,
     pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Advice>,
 }
 
 impl Reading {
@@ -107,17 +110,11 @@ impl Reading {
             && (gaps == 0.0 || *count >= SIZEABLE)
         {
             let (rows, types, missing) = (self.rows, Setting::Types, Setting::Missing);
-            return Err(match self.unseen {
-                Some(_) => {
-                    refuse(mended, format_args!("That goes for {count} of the {rows} rows."))
-                }
-                None => refuse(
-                    mended,
-                    format_args!(
-                        "That goes for {count} of the {rows} rows. Give the column another type in {types}, or list such cells in {missing}."
-                    ),
-                ),
-            });
+            let fault = refuse(mended, format_args!("That goes for {count} of the {rows} rows."));
+            let advice = format_args!(
+                "Give the column another type in {types}, or list such cells in {missing}."
+            );
+            return Err(if self.unseen.is_some() { fault } else { fault.advising(types, advice) });
         }
         // Where both orders are common, a date such as 01/02/2024 cannot be trusted.
         if let Some(mended @ Mended { count, .. }) = field.mends.of(Mend::OtherConvention)
@@ -139,7 +136,11 @@ impl Reading {
         let lost = [Mend::UnknownCategory, Mend::Unreadable, Mend::SpreadsheetError];
         let examples =
             lost.iter().filter_map(|&mend| field.mends.of(mend)).flat_map(|it| &it.examples);
-        let mut sentences = self.field_warnings(field);
+        let (mut sentences, mut advice) = (Vec::new(), None);
+        for note in self.field_notes(field) {
+            sentences.push(note.message);
+            advice = note.advice.or(advice);
+        }
         if self.rows > 0 && self.is_oddly_absent(field) {
             sentences.push(format!(
                 "No row has the feature {}, so it is missing in all.",
@@ -153,6 +154,7 @@ impl Reading {
             absent: field.absent,
             examples: examples.cloned().collect(),
             message: sentences.join(" "),
+            advice,
             ..Finding::default()
         }
     }
@@ -167,21 +169,23 @@ impl Reading {
         self.features().iter().filter(|it| is_amiss(it)).map(|field| self.finding(field)).collect()
     }
 
-    pub(super) fn field_warnings(&self, field: &Field) -> Vec<String> {
+    pub(super) fn field_notes(&self, field: &Field) -> Vec<Note> {
         let Field { name, reader, mends, .. } = field;
-        let mut warnings: Vec<String> =
-            mends.0.iter().map(|it| it.warning(name, reader.kind)).collect();
+        let mut notes: Vec<Note> =
+            mends.0.iter().map(|it| Note::new(it.warning(name, reader.kind)).about(name)).collect();
         for (choice, setting, readings) in [
             (&reader.decimal, Setting::Decimal, ["a decimal point", "a decimal comma"]),
             (&reader.date_order, Setting::DateOrder, ["the month first", "the day first"]),
         ] {
             if let Some((text, chosen)) = choice.assumed.as_ref().zip(choice.chosen) {
-                let (name, text, reading) = (quote(name), quote(text), readings[chosen as usize]);
-                warnings.push(format!(
-                    "Column {name} has cells such as {text}, which could be read in two ways. It was read as written with {reading}; if that is wrong, set {setting}."
-                ));
+                let (column, text, reading) = (quote(name), quote(text), readings[chosen as usize]);
+                let fact = format!(
+                    "Column {column} has cells such as {text}, which could be read in two ways. It was read as written with {reading}."
+                );
+                let advice = format_args!("If that is wrong, set {setting}.");
+                notes.push(Note::new(fact).about(name).advising(setting, advice));
             }
         }
-        warnings
+        notes
     }
 }

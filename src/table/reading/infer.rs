@@ -12,6 +12,7 @@ use super::targets::is_no_label;
 use super::units::UnitWatch;
 use crate::bail;
 use crate::error::Result;
+use crate::note::Note;
 use crate::runtime::Job;
 use crate::setting::Setting;
 use crate::table::column::{ColumnReader, is_missing_text};
@@ -30,7 +31,7 @@ pub struct Inference {
     pub(super) all_columns: Option<Arc<Header>>,
     /// The columns that would have been features, each with the reason why it is not.
     pub left_out: Vec<(String, &'static str)>,
-    pub(super) warnings: Vec<String>,
+    pub(super) notes: Vec<Note>,
     pub(super) labels: LabelWatch,
     pub(super) units: UnitWatch,
 }
@@ -62,11 +63,12 @@ impl Reading {
         for Verdict { field, unfit, is_mixed, total } in job.map(names.into_iter(), examine).await?
         {
             let (name, is_asked_for) = (quote(&field.name), reading.options.features.is_some());
-            reading.inference.warnings.extend(total.map(|total| {
-                format!(
+            reading.inference.notes.extend(total.map(|total| {
+                let fact = format!(
                     "Column {name} has a row called {}. If it sums up other rows, remove it.",
                     quote(&total)
-                )
+                );
+                Note::new(fact).about(&field.name)
             }));
             match unfit {
                 Some(reason)
@@ -80,9 +82,10 @@ impl Reading {
                 }
                 _ => {
                     if is_mixed {
-                        reading.inference.warnings.push(format!(
+                        let fact = format!(
                             "Column {name} has many words among its numbers or dates, so it is read as categories."
-                        ));
+                        );
+                        reading.inference.notes.push(Note::new(fact).about(&field.name));
                     }
                     reading.fields.push(field);
                 }
@@ -98,7 +101,10 @@ impl Reading {
             let fields = job.map(unused.into_iter(), examine).await?;
             reading.fields.extend(fields);
         } else if reading.feature_count == 0 {
-            let why = reading.warnings().first().map_or(String::new(), |first| format!(" {first}"));
+            let why = reading
+                .notes()
+                .first()
+                .map_or(String::new(), |first| format!(" {}", first.message));
             bail!(InvalidData, "There is no column to learn from.{why}");
         }
         let takes_all = reading.options.features.is_none();
@@ -131,10 +137,13 @@ impl Reading {
                 label.reader.is_guessed = declared.is_none();
                 match label.reader.kind {
                     Some(ColumnType::Category) => text_label_reader(&mut label.reader, &survey),
-                    Some(ColumnType::Date) => bail!(
-                        InvalidData,
-                        "The labels are dates. Convert them to numbers, or give their column the type 'category'."
-                    ),
+                    Some(ColumnType::Date) => {
+                        let advice = format_args!(
+                            "Convert them to numbers, or give their column the type 'category'."
+                        );
+                        let fault = crate::error!(InvalidData, "The labels are dates.");
+                        return Err(fault.in_column(&name).advising(Setting::Types, advice));
+                    }
                     _ => {}
                 }
             }

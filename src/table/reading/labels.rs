@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::infer::preferred_spellings;
 use super::survey::Survey;
 use super::targets::is_no_class;
+use crate::note::Note;
 use crate::setting::Setting;
 use crate::table::column::{ColumnReader, is_missing_text};
 use crate::table::text::{category_key, read_boolean};
@@ -72,17 +73,18 @@ impl LabelWatch {
     }
 
     /// Only if f32 merges a tenth of the different labels: a chance pair loses nothing that matters.
-    pub fn warning(&self) -> Option<String> {
+    pub fn note(&self) -> Option<Note> {
         let merged = self.watched().filter(|alike| alike.len() > 1);
         let first = merged.min_by(|a, b| a[0].total_cmp(&b[0]))?;
         (10 * (self.count - self.values.len()) >= self.count).then(|| {
-            format!(
-                "Labels are 32-bit floats, so {} and {} become one value. If they are classes, give \
-                 the label column the type 'category' in {}; if not, subtract an offset.",
-                first[0],
-                first[1],
+            let (one, other) = (first[0], first[1]);
+            let advice = format_args!(
+                "If they are classes, give the label column the type 'category' in {}; if not, \
+                 subtract an offset.",
                 Setting::Types
-            )
+            );
+            Note::new(format!("Labels are 32-bit floats, so {one} and {other} become one value."))
+                .advising(Setting::Types, advice)
         })
     }
 

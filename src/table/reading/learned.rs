@@ -7,6 +7,7 @@ use super::field::{Field, Place, Role};
 use super::infer::{FREE_TEXT, NESTED};
 use crate::bail;
 use crate::error::Result;
+use crate::note::Note;
 use crate::setting::Setting;
 use crate::table::csv::Treatment;
 use crate::table::text::Convention;
@@ -55,26 +56,34 @@ impl Reading {
         }
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         let inference = &self.inference;
         let left_out = inference.left_out.iter().map(|&(ref name, reason)| {
-            let advice = match reason {
-                NESTED => "Give each of their parts a column".into(),
-                FREE_TEXT => format!("To learn from it, use {}", Setting::AutoTrain),
-                _ => format!("To use it, name it in {} or {}", Setting::Features, Setting::Types),
+            let fact = format!("Column {} was left out: {reason}.", quote(name));
+            let (auto, features, types) = (Setting::AutoTrain, Setting::Features, Setting::Types);
+            let note = match reason {
+                NESTED => Note::new(fact + " Give each of their parts a column."),
+                FREE_TEXT => {
+                    Note::new(fact).advising(auto, format_args!("To learn from it, use {auto}."))
+                }
+                _ => Note::new(fact).advising(
+                    features,
+                    format_args!("To use it, name it in {features} or {types}."),
+                ),
             };
-            format!("Column {} was left out: {reason}. {advice}.", quote(name))
+            note.about(name)
         });
         let is_late_text = |it: &&Field| {
             it.reader.is_no_name.is_some() && it.reader.kind == Some(ColumnType::Category)
         };
         let late_text = self.features().iter().filter(is_late_text).map(|field| {
-            format!(
+            let fact = format!(
                 "Column {} began with nothing but spellings of missing, such as NA, so those are \
-                 missing in it. If they are categories, declare it in {}.",
-                quote(&field.name),
-                Setting::Types
-            )
+                 missing in it.",
+                quote(&field.name)
+            );
+            let advice = format_args!("If they are categories, declare it in {}.", Setting::Types);
+            Note::new(fact).about(&field.name).advising(Setting::Types, advice)
         });
         let is_feature = |name: &String| self.features().iter().any(|it| it.name == *name);
         let used = self.fields.iter().filter(|field| match field.role {
@@ -82,11 +91,11 @@ impl Reading {
             role => role != Role::Unused,
         });
         left_out
-            .chain(inference.warnings.iter().cloned())
+            .chain(inference.notes.iter().cloned())
             .chain(late_text)
-            .chain(used.flat_map(|field| self.field_warnings(field)))
-            .chain(inference.units.warnings(&self.fields))
-            .chain(inference.labels.warning())
+            .chain(used.flat_map(|field| self.field_notes(field)))
+            .chain(inference.units.warnings(&self.fields).into_iter().map(Note::new))
+            .chain(inference.labels.note())
             .collect()
     }
 

@@ -164,10 +164,10 @@ fn leak(column: &str, share: f64, has_classes: bool) -> Finding {
     };
     let message = format!(
         "Column {column} gives the label away: on its own, {evidence}. If it is not known before \
-         the label is, the scores are too good. Leave it out with {}.",
-        Setting::Ignore
+         the label is, the scores are too good."
     );
-    Finding::new(FindingKind::Leak, message)
+    let advice = format_args!("Leave it out with {}.", Setting::Ignore);
+    Finding::new(FindingKind::Leak, message).advising(Setting::Ignore, advice)
 }
 
 fn repeated_rows(share: f64) -> Finding {
@@ -182,13 +182,12 @@ fn repeated_rows(share: f64) -> Finding {
 fn repeated_ids(column: &str, share: f64) -> Finding {
     let message = format!(
         "Column {} looks like an id, and {} of the scored rows share theirs with a row that their \
-         model learned from. The scores hold for ids that it has seen. To score new ones, name the \
-         column in {}.",
+         model learned from. The scores hold for ids that it has seen.",
         quote(column),
-        percent(share),
-        Setting::Group
+        percent(share)
     );
-    Finding::new(FindingKind::RepeatedIds, message)
+    let advice = format_args!("To score new ones, name the column in {}.", Setting::Group);
+    Finding::new(FindingKind::RepeatedIds, message).advising(Setting::Group, advice)
 }
 
 /// Rounded down, so that 100% means all.

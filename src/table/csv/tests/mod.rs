@@ -49,7 +49,8 @@ fn read_by(mut reader: CsvReader, bytes: &[u8], piece: usize) -> Result<Table> {
     let header = reader.layout.iter().map(|layout| &layout.header);
     let names = header.clone().flat_map(|it| (0..it.columns).map(|at| it.name(at).into()));
     let has_index = header.clone().any(|it| it.hints.first() == Some(&Some(Hint::Index)));
-    let (warnings, layout) = (reader.warnings(), reader.layout());
+    let warnings = reader.notes().into_iter().map(|note| note.message).collect();
+    let layout = reader.layout();
     Ok(Table { names: names.collect(), has_index, rows, places, warnings, layout })
 }
 
