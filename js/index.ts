@@ -53,7 +53,7 @@ export type {
   InspectOptions,
   Note,
 } from './api/inspect.js';
-export { Model } from './api/model/index.js';
+export { Model } from './api/import.js';
 export type * from './api/model/public-types.js';
 export { toOnnx } from './api/onnx.js';
 export type { OnnxOptions } from './api/onnx.js';

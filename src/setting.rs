@@ -48,6 +48,7 @@ pub enum Setting {
     ParquetReader,
     WorkbookReader,
     JsonReader,
+    Importer,
 }
 
 #[cfg(not(target_arch = "wasm32"))]

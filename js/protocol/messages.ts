@@ -70,6 +70,8 @@ export interface Operations {
   /** The report, as JSON. */
   assess(request: EvaluateRequest): string;
   exportOnnx(request: { model: Uint8Array; opset: number }): Uint8Array;
+  /** Another library's model as a file of ours. */
+  importModel(file: Uint8Array): { bytes: Uint8Array; warnings: string[] };
   startScan(request: { id: number; source: SourceRef; scoring?: Scoring }): void;
   /** The next rows or, at the end, what all the rows gave cause to warn of. */
   scan(id: number): ScannedRows | Finding[];

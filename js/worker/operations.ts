@@ -82,6 +82,11 @@ export const operations: Steps = {
     return new Moved(bytes, [bytes.buffer]);
   },
 
+  importModel({ wasm }, _, file) {
+    const [bytes, warnings] = wasm.importModel(file) as [Uint8Array, string[]];
+    return new Moved({ bytes, warnings }, [bytes.buffer]);
+  },
+
   startScan({ wasm: { ScanHandle } }, job, { id, source, scoring }) {
     const rows = job.source(source);
     const scan = scoring

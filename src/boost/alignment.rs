@@ -40,6 +40,13 @@ impl Alignment {
         let places = places(model, data.schema())?;
         let columns = model.columns.iter().zip(places).map(|(ours, place)| {
             let theirs = &data.schema().columns[place];
+            if (ours.zero_is_missing() || ours.offset != 0.0) && ours.foreign != theirs.foreign {
+                bail!(
+                    InvalidData,
+                    "The model reads column \"{}\" as LightGBM does, and the data set did not. Pass the source itself.",
+                    ours.name
+                );
+            }
             let is_empty = ours.is_empty || data.missing_counts()[place] == data.rows();
             if !is_empty && ours.categories.is_empty() != theirs.categories.is_empty() {
                 let kind = |column: &Column| if column.categories.is_empty() { "numbers" } else { "categories" };

@@ -4,7 +4,7 @@ use super::scored::Mean;
 use super::{Parts, Scored};
 use crate::error::Result;
 use crate::memory;
-use crate::objective::{LabelRule, Link, order};
+use crate::objective::{LabelRule, order};
 
 const STEPS_PER_TICK: usize = 1 << 14;
 
@@ -35,7 +35,7 @@ impl Curve {
     /// Each output against the rest, averaged.
     pub async fn by_output(self, scored: &Scored<'_>) -> Result<f64> {
         let Scored { job, targets, outputs, link, .. } = *scored;
-        let is_multiclass = matches!(link, Link::Softmax | Link::ArgMax);
+        let is_multiclass = link.is_over_classes();
         if !is_multiclass {
             LabelRule::Probability.check(&targets.labels, "AUC over all rows")?;
         }
@@ -82,7 +82,7 @@ impl Curve {
 /// takes with it the pairs that it is in, which one sweep counts.
 pub(super) async fn roc_without_each(scored: &Scored<'_>, parts: &Parts) -> Result<Vec<f64>> {
     let Scored { job, targets, outputs, link, .. } = *scored;
-    let is_multiclass = matches!(link, Link::Softmax | Link::ArgMax);
+    let is_multiclass = link.is_over_classes();
     let predictions = predictions(scored).await?;
     let mut entries = memory::with_capacity(targets.rows)?;
     let mut means = vec![Mean::default(); parts.count()];
@@ -133,7 +133,7 @@ pub(super) async fn roc_without_each(scored: &Scored<'_>, parts: &Parts) -> Resu
 #[inline]
 fn label(scored: &Scored<'_>, row: usize, output: usize) -> f32 {
     match scored.link {
-        Link::Softmax | Link::ArgMax => (scored.targets.labels[row] as usize == output).into(),
+        link if link.is_over_classes() => (scored.targets.labels[row] as usize == output).into(),
         _ => scored.targets.labels[row * scored.outputs + output],
     }
 }

@@ -2,7 +2,6 @@
 
 use super::Scored;
 use super::sums::Formula;
-use crate::objective::Link;
 use crate::objective::math::argmax;
 
 const DEFAULT_THRESHOLD: f64 = 0.5;
@@ -74,8 +73,7 @@ pub(super) struct Decided<'a> {
 
 impl<'a> Decided<'a> {
     pub fn new(decision: Decision, choice: Choice, scored: &Scored<'a>) -> Self {
-        let chooses_among_many =
-            matches!(scored.link, Link::Softmax | Link::ArgMax) && scored.outputs > 2;
+        let chooses_among_many = scored.link.is_over_classes() && scored.outputs > 2;
         Self {
             decision,
             choice,

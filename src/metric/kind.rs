@@ -216,6 +216,8 @@ pub(super) fn default_name(spec: &ObjectiveSpec) -> String {
         Gamma { .. } => "gamma-deviance",
         Tweedie { variance_power } => return format!("tweedie-nloglik@{}", *variance_power),
         Softprob { .. } | Softmax { .. } => "mlogloss",
+        Foreign { .. } if spec.is_classifier() => "mlogloss",
+        Foreign { .. } => "rmse",
         Cox => "cox-nloglik",
         Aft { .. } => "aft-nloglik",
         Rank(ranking) => {

@@ -165,6 +165,7 @@ impl Answer {
 fn probability_link(objective: &ObjectiveSpec) -> Option<Link> {
     match (objective.link(), objective) {
         (Link::Softmax | Link::ArgMax, _) => Some(Link::Softmax),
+        (link, _) if link.is_over_classes() => Some(link),
         (Link::Sigmoid, _) | (_, ObjectiveSpec::LogitRaw { .. }) => Some(Link::Sigmoid),
         _ => None,
     }

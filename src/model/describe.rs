@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use super::formats::Origin;
 use super::{Booster, Model, Output, walk};
 use crate::table::{Class, ColumnType, Rows, Schema};
 use crate::tree::Condition;
@@ -17,6 +18,7 @@ pub struct Description<'a> {
     label_names: &'a [String],
     margin_names: &'a [String],
     objective: &'static str,
+    origin: Option<&'a Origin>,
     params: &'a serde_json::Map<String, serde_json::Value>,
     outputs: usize,
     rounds: usize,
@@ -36,6 +38,8 @@ pub struct Feature<'a> {
     categories: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     offset: Option<f64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    hashed: bool,
 }
 
 /// `FlatTree` in `js/api/model/trees.ts`. Nodes are a list, since a file decides their depth.
@@ -94,6 +98,7 @@ pub fn features_of(schema: &Schema) -> Vec<Feature<'_>> {
         kind: column.kind,
         categories: &column.categories,
         offset: Some(column.offset).filter(|&offset| offset != 0.0),
+        hashed: column.hashes().is_some(),
     });
     features.collect()
 }
@@ -108,6 +113,7 @@ impl Model {
             label_names: &self.schema.label_names,
             margin_names: &self.schema.roles.base_margins,
             objective: self.objective.name(),
+            origin: self.origin.as_ref(),
             params: &self.params,
             outputs: self.outputs(),
             rounds: self.rounds(),

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Intervals;
+use super::formats::Origin;
 use crate::bail;
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
@@ -32,6 +33,8 @@ pub struct Model {
     /// So many of the first rounds are several boosters in turn, which mean nothing apart.
     pub mixed_rounds: usize,
     pub intervals: Option<Intervals>,
+    /// The library that it was converted from, if any.
+    pub origin: Option<Origin>,
     /// How good it was found to be. Scoring has no use for it, so it stays JSON.
     pub report: Option<String>,
     /// XGBoost's parameters as it was trained with them, by main name. Empty if the file lacks them.
@@ -172,6 +175,17 @@ impl Model {
 
     /// Readies the model to be continued, refreshed or pruned, or says why it cannot be.
     pub fn into_trainable(mut self) -> Result<Self> {
+        let has_link = matches!(self.objective, ObjectiveSpec::Foreign { .. });
+        if let Some(Origin { library, objective }) = &self.origin
+            && (has_link || self.preparation.is_some())
+        {
+            let part = if has_link { objective } else { "categories" };
+            let library = library.name();
+            bail!(
+                Unsupported,
+                "Only {library} can train this model further, because of its {part}."
+            );
+        }
         if self.preparation.is_some() {
             bail!(
                 Unsupported,

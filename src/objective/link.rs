@@ -1,5 +1,7 @@
 //! Between margins and predictions.
 
+use serde::{Deserialize, Serialize};
+
 use super::ObjectiveSpec;
 use super::math::{argmax, exp, logit, sigmoid, softmax, softplus};
 
@@ -21,7 +23,23 @@ pub enum Link {
     ArgMax,
     /// The first margin is a value, and the softplus of each other is the gap to the next value.
     Gaps,
+    Foreign(ForeignLink),
 }
+
+/// A link of LightGBM or CatBoost that XGBoost lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ForeignLink {
+    /// A sigmoid for each class. The probabilities need not sum to 1.
+    OneVsAll,
+    SignedSquare,
+    /// `log(1 + exp(margin))`.
+    Softplus,
+    /// The last margin is the log of a standard deviation, and gives the variance.
+    MeanAndVariance,
+}
+
+const ONE_VS_ALL: Link = Link::Foreign(ForeignLink::OneVsAll);
 
 impl ObjectiveSpec {
     pub fn link(&self) -> Link {
@@ -30,6 +48,7 @@ impl ObjectiveSpec {
             Self::Poisson { .. } | Self::Gamma { .. } | Self::Tweedie { .. } => Link::Exp,
             Self::Cox | Self::Aft { .. } => Link::Exp,
             Self::Hinge => Link::Step,
+            Self::Foreign { link, .. } => Link::Foreign(*link),
             Self::Softprob { .. } => Link::Softmax,
             Self::Softmax { .. } => Link::ArgMax,
             Self::Expectile { alphas } if alphas.len() > 1 => Link::Gaps,
@@ -47,8 +66,10 @@ impl ObjectiveSpec {
     /// The margin that a stored `base_score` stands for. Not finite if the score is out of range.
     pub fn base_margin(&self, base_score: f32) -> f32 {
         match self.link() {
-            Link::Sigmoid if !(0.0..=1.0).contains(&base_score) => f32::NAN,
-            Link::Sigmoid => logit(base_score.clamp(PROBABILITY_MARGIN, 1.0 - PROBABILITY_MARGIN)),
+            Link::Sigmoid | ONE_VS_ALL if !(0.0..=1.0).contains(&base_score) => f32::NAN,
+            Link::Sigmoid | ONE_VS_ALL => {
+                logit(base_score.clamp(PROBABILITY_MARGIN, 1.0 - PROBABILITY_MARGIN))
+            }
             Link::Exp => libm::logf(base_score),
             _ => base_score,
         }
@@ -69,7 +90,7 @@ impl ObjectiveSpec {
     /// The inverse of [`Self::base_margins`].
     pub fn base_scores(&self, margins: &[f32]) -> Vec<f32> {
         let mut scores = margins.to_vec();
-        if let link @ (Link::Sigmoid | Link::Exp | Link::Gaps) = self.link() {
+        if let link @ (Link::Sigmoid | ONE_VS_ALL | Link::Exp | Link::Gaps) = self.link() {
             link.apply(&mut scores, margins.len());
         }
         scores
@@ -115,11 +136,18 @@ pub fn ascending_places(values: &[f32]) -> Vec<usize> {
 }
 
 impl Link {
+    /// Whether each output is one of several classes.
+    pub fn is_over_classes(self) -> bool {
+        matches!(self, Self::Softmax | Self::ArgMax | ONE_VS_ALL)
+    }
+
     /// Transforms whole rows in place. `ArgMax` gives the probabilities that it would choose among.
     pub fn apply(self, margins: &mut [f32], outputs: usize) {
         match self {
             Self::Identity => {}
-            Self::Sigmoid => margins.iter_mut().for_each(|margin| *margin = sigmoid(*margin)),
+            Self::Sigmoid | ONE_VS_ALL => {
+                margins.iter_mut().for_each(|margin| *margin = sigmoid(*margin))
+            }
             Self::Exp => margins.iter_mut().for_each(|margin| *margin = exp(*margin)),
             Self::Step => margins.iter_mut().for_each(|margin| *margin = (*margin > 0.0).into()),
             Self::Softmax | Self::ArgMax => margins.chunks_exact_mut(outputs).for_each(softmax),
@@ -128,6 +156,16 @@ impl Link {
                     (1..outputs)
                         .for_each(|at| row[at] = row[at - 1] + (LEAST_GAP + softplus(row[at])));
                 }
+            }
+            Self::Foreign(ForeignLink::SignedSquare) => {
+                margins.iter_mut().for_each(|margin| *margin *= margin.abs());
+            }
+            Self::Foreign(ForeignLink::Softplus) => margins.iter_mut().for_each(|margin| {
+                *margin = softplus(*margin);
+            }),
+            Self::Foreign(ForeignLink::MeanAndVariance) => {
+                let lasts = margins.iter_mut().skip(outputs - 1).step_by(outputs);
+                lasts.for_each(|margin| *margin = exp(2.0 * *margin));
             }
         }
     }

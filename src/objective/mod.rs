@@ -6,7 +6,7 @@ mod loss;
 pub mod math;
 mod spec;
 
-pub use link::{LEAST_GAP, Link, ascending_places};
+pub use link::{ForeignLink, LEAST_GAP, Link, ascending_places};
 #[cfg(feature = "train")]
 pub use loss::{
     LabelRule, Objective, aft, base_score, build, cox, fill_gradients, order, quantile, queries,

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::ForeignLink;
 use crate::error;
 use crate::error::Result;
 
@@ -25,6 +26,7 @@ pub enum ObjectiveSpec {
     Cox,
     Aft { distribution: Distribution, scale: f32 },
     Rank(Ranking),
+    Foreign { link: ForeignLink, outputs: usize },
 }
 
 /// The noise on log time in an accelerated failure time model.
@@ -111,6 +113,10 @@ impl ObjectiveSpec {
     }
 
     pub fn name(&self) -> &'static str {
+        // XGBoost knows a converted model's by an objective that has the same margins.
+        if let Self::Foreign { .. } = self {
+            return if self.is_classifier() { "binary:logistic" } else { "reg:squarederror" };
+        }
         let is_same_kind = |other: &Self| match (self, other) {
             (Self::Rank(ours), Self::Rank(theirs)) => ours.loss == theirs.loss,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
@@ -128,6 +134,7 @@ impl ObjectiveSpec {
     pub fn class_count(&self) -> Option<usize> {
         match self {
             Self::Softprob { classes } | Self::Softmax { classes } => Some(*classes),
+            Self::Foreign { link: ForeignLink::OneVsAll, outputs } => Some(*outputs),
             _ => None,
         }
     }
@@ -202,6 +209,7 @@ impl ObjectiveSpec {
             | Self::Gamma { scale_pos_weight } => {
                 single("reg_loss_param", "scale_pos_weight", *scale_pos_weight)
             }
+            Self::Foreign { .. } => single("reg_loss_param", "scale_pos_weight", 1.0),
             Self::PseudoHuber { slope } => single("pseudo_huber_param", "huber_slope", *slope),
             Self::Poisson { max_delta_step } => {
                 single("poisson_regression_param", "max_delta_step", *max_delta_step)

@@ -79,6 +79,7 @@ impl StoredSchema {
                 is_minutes_first,
                 offset,
                 profile,
+                foreign: None,
             }
         };
         let (bounds, base_margins, group) = self.roles;

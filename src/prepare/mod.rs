@@ -4,8 +4,8 @@ mod attribution;
 #[cfg(feature = "train")]
 pub mod fit;
 mod linear;
+mod lookup;
 mod offsets;
-pub mod packed;
 mod preparation;
 mod soundness;
 #[cfg(feature = "train")]
@@ -17,6 +17,7 @@ mod words;
 
 pub use attribution::Attribution;
 pub use linear::Linear;
+pub use lookup::{KEY_FACTOR, KeyPart, Lookup, extend_key};
 pub use preparation::{Preparation, Start};
 #[cfg(feature = "train")]
 pub use source::PreparedSource;

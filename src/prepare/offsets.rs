@@ -8,8 +8,10 @@ use crate::table::{Rows, Schema, TypedRows, normal};
 pub struct Offsets(pub Vec<(usize, f64)>);
 
 impl Offsets {
+    /// A foreign column has lost its offset already, when it was read.
     pub fn of(schema: &Schema) -> Self {
-        let offsets = schema.columns.iter().map(|column| column.offset).enumerate();
+        let own = schema.columns.iter().enumerate().filter(|(_, it)| it.foreign.is_none());
+        let offsets = own.map(|(feature, column)| (feature, column.offset));
         Self(offsets.filter(|&(_, offset)| offset != 0.0).collect())
     }
 

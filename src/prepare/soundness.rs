@@ -31,7 +31,8 @@ fn is_sound(step: &Step, input: &Schema) -> bool {
     let (sources, width) = (step.sources(), step.width());
     let has_rows = |length: usize, rows: usize| rows.checked_mul(width) == Some(length);
     width > 0
-        && (1..=2).contains(&sources.len())
+        && !sources.is_empty()
+        && (sources.len() <= 2 || matches!(step, Step::Lookup { .. }))
         && sources.iter().all(|&source| source < input.columns.len())
         && match step {
             Step::Is { column, code } => (*code as usize) < input.columns[*column].categories.len(),
@@ -42,6 +43,10 @@ fn is_sound(step: &Step, input: &Schema) -> bool {
             Step::Words { scores, .. } => {
                 let known = scores.vocabulary.hashes.len();
                 scores.vocabulary.rarities.len() == known && has_rows(scores.weights.len(), known)
+            }
+            Step::Lookup { lookup, .. } => {
+                lookup.parts.iter().all(|part| part.column < input.columns.len())
+                    && has_rows(lookup.records.len(), lookup.keys.len())
             }
             _ => true,
         }

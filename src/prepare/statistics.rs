@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::packed;
+use crate::table::packed;
 use crate::table::{Matrix, UNKNOWN};
 
 /// A record is a key's share of all rows, and then its smoothed mean of each label channel.

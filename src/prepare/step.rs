@@ -3,6 +3,7 @@
 use chrono::{DateTime, Datelike};
 use serde::{Deserialize, Serialize};
 
+use super::lookup::Lookup;
 use super::statistics::{Statistics, key_of};
 use super::words::WordScores;
 use crate::table::{Schema, TypedRows, normal};
@@ -43,6 +44,10 @@ pub enum Step {
         column: usize,
         scores: WordScores,
     },
+    Lookup {
+        columns: Vec<usize>,
+        lookup: Lookup,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,7 +83,7 @@ impl Step {
     pub fn sources(&self) -> &[usize] {
         match self {
             Self::Gap { columns } => columns,
-            Self::Statistics { columns, .. } => columns,
+            Self::Statistics { columns, .. } | Self::Lookup { columns, .. } => columns,
             Self::Copy { column }
             | Self::DatePart { column, .. }
             | Self::Is { column, .. }
@@ -98,6 +103,7 @@ impl Step {
         match self {
             Self::Statistics { statistics, .. } => statistics.unseen.len(),
             Self::Words { scores, .. } => scores.intercepts.len(),
+            Self::Lookup { lookup, .. } => lookup.unseen.len(),
             _ => 1,
         }
     }
@@ -125,6 +131,7 @@ impl Step {
                 .collect(),
             Self::Length { .. } => vec![format!("length({of})")],
             Self::Words { .. } => numbered("text score", &of, self.width()).collect(),
+            Self::Lookup { lookup, .. } => numbered(&lookup.name, &of, self.width()).collect(),
         }
     }
 
@@ -154,6 +161,9 @@ impl Step {
                 )));
             }
             Self::Words { column, scores } => return scores.score(typed.text(row, *column), out),
+            Self::Lookup { lookup, .. } => {
+                return out.copy_from_slice(lookup.record(input, typed, row));
+            }
         };
         out[0] = normal(value, None);
     }

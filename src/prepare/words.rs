@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::packed;
+use crate::table::packed;
 
 /// Only a text's start counts, which bounds the work on a row.
 const MOST_CHARACTERS: usize = 1_000;

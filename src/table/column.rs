@@ -1,5 +1,7 @@
 //! What a cell means in its column. Training and prediction both read cells here and nowhere else.
 
+use std::sync::Arc;
+
 use xxhash_rust::xxh32::xxh32;
 
 use super::convention::Choice;
@@ -7,7 +9,7 @@ use super::dictionary::Dictionary;
 use super::limits::{MAX_CATEGORIES, MAX_CELL_BYTES, MAX_PREPARED_CATEGORIES};
 use super::mends::Mend;
 use super::text::{self, Convention, Readings, trim};
-use super::{Cell, Column, ColumnType, Profile, quote};
+use super::{Cell, Column, ColumnType, Foreign, Profile, quote};
 use crate::bail;
 use crate::error::Result;
 use crate::setting::Setting;
@@ -42,6 +44,7 @@ pub struct ColumnReader {
     /// What else the user declared to be missing.
     pub marker_words: Vec<String>,
     pub marker_numbers: Vec<f64>,
+    pub foreign: Option<Arc<Foreign>>,
 }
 
 /// What becomes of a category that is not in the dictionary.
@@ -85,6 +88,7 @@ impl ColumnReader {
             is_year_first: column.is_year_first,
             is_minutes_first: column.is_minutes_first,
             was_empty: column.is_empty,
+            foreign: column.foreign.clone(),
             ..Self::default()
         }
     }
@@ -126,6 +130,21 @@ impl ColumnReader {
     #[inline]
     pub fn takes_numbers(&self) -> bool {
         self.kind == Some(ColumnType::Number) && self.marker_numbers.is_empty()
+    }
+
+    /// A value as the trees take it.
+    #[inline]
+    pub fn single(&self, value: f64, missing: Option<f32>) -> f32 {
+        let single = normal(value as f32, missing);
+        match self.foreign.as_deref() {
+            Some(Foreign::Rounded(it)) if !single.is_nan() => normal(it.apply(value), None),
+            _ => single,
+        }
+    }
+
+    /// Whether [`Self::single`] leaves every f32 as it is.
+    pub fn keeps_singles(&self) -> bool {
+        !matches!(self.foreign.as_deref(), Some(Foreign::Rounded(it)) if !it.keeps_singles())
     }
 
     /// The cell as a number; NaN if it is missing. It changes nothing, so any thread may call it.
@@ -267,6 +286,12 @@ impl ColumnReader {
     }
 
     fn read_category(&self, cell: Cell) -> Outcome {
+        if let Some(Foreign::Hashed(hashes)) = self.foreign.as_deref() {
+            return match hashes.read(cell) {
+                (value, true) => Err(Snag::Mended(Mend::UnknownCategory, value)),
+                (value, false) => Ok(value),
+            };
+        }
         let spelling = cell.spelling();
         match (self.dictionary.code(&spelling), self.unseen, cell) {
             (_, Unseen::Code, Cell::Number(code)) => Ok(code),

@@ -6,6 +6,7 @@ mod convention;
 #[cfg(feature = "train")]
 pub mod csv;
 mod dictionary;
+mod foreign;
 mod grid;
 mod header;
 #[cfg(feature = "train")]
@@ -13,6 +14,7 @@ mod inspection;
 pub mod limits;
 mod mends;
 mod options;
+pub mod packed;
 mod reader;
 mod reading;
 mod rows;
@@ -34,6 +36,7 @@ pub use column::{UNKNOWN, normal};
 #[cfg(feature = "train")]
 pub use csv::CsvOptions;
 pub use dictionary::Dictionary;
+pub use foreign::{Foreign, Hashes, Rounding};
 pub use grid::{Cell, Grid, Numbers, Texts, tag};
 pub use header::{Form, Header, Hint};
 #[cfg(feature = "train")]

@@ -1,10 +1,12 @@
 //! What the columns and labels of a data set or model mean.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::text::Convention;
+use super::{Foreign, Hashes};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
@@ -24,8 +26,9 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub fn has_offsets(&self) -> bool {
-        self.columns.iter().any(|column| column.offset != 0.0)
+    /// Whether some column has a [`Column::prepared_name`] that is not its own.
+    pub fn renames(&self) -> bool {
+        self.columns.iter().any(|column| column.offset != 0.0 || column.zero_is_missing())
     }
 
     /// One warning for them all, since a sparse matrix may have thousands.
@@ -60,12 +63,22 @@ pub struct Column {
     pub offset: f64,
     /// Absent in another library's model, and in format version 1.
     pub profile: Option<Profile>,
+    pub foreign: Option<Arc<Foreign>>,
 }
 
 impl Column {
-    /// Its name in a model file. With an offset that is another, so that XGBoost refuses raw rows.
+    pub fn hashes(&self) -> Option<&Hashes> {
+        if let Foreign::Hashed(hashes) = self.foreign.as_deref()? { Some(hashes) } else { None }
+    }
+
+    pub fn zero_is_missing(&self) -> bool {
+        matches!(self.foreign.as_deref(), Some(Foreign::Rounded(it)) if it.zero_is_missing)
+    }
+
+    /// Its name in a model file. Where values change it is another, so that XGBoost refuses raw rows.
     pub fn prepared_name(&self) -> Cow<'_, str> {
         match self.offset {
+            0.0 if self.zero_is_missing() => format!("nonzero({})", self.name).into(),
             0.0 => self.name.as_str().into(),
             offset => {
                 format!("{} {} {}", self.name, if offset > 0.0 { '-' } else { '+' }, offset.abs())

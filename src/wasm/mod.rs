@@ -10,12 +10,12 @@ mod errors;
 #[cfg(feature = "train")]
 pub mod executor;
 #[cfg(feature = "train")]
+mod formats;
+#[cfg(feature = "train")]
 mod heap;
 pub mod input;
 #[cfg(not(feature = "train"))]
 mod model;
-#[cfg(feature = "train")]
-mod onnx;
 mod setting_names;
 #[cfg(feature = "train")]
 pub mod stores;

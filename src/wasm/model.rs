@@ -7,11 +7,18 @@ use super::table::OpenTable;
 use super::values::{options_from, to_js};
 use crate::error::Result;
 use crate::memory;
+use crate::model::formats::Library;
 use crate::model::{Format, Importance, Model, Output, Scorer, choose_grid};
 use crate::prepare::HeldRows;
 
 /// Enough for a page that predicts, classifies, explains and gives ranges in turn.
 const KEPT_SCORERS: usize = 5;
+
+/// Whether a file that begins with these bytes must be converted first.
+#[wasm_bindgen(js_name = isForeign)]
+pub fn is_foreign(start: &[u8]) -> bool {
+    Library::of(start).is_some()
+}
 
 /// Scoring takes three steps: `select` an output, take hold of rows, then `score` ranges of them.
 #[wasm_bindgen]

@@ -52,6 +52,7 @@ impl fmt::Display for Setting {
             Self::ParquetReader => "parquet() from 'wasmboost/parquet'",
             Self::WorkbookReader => "xlsx() from 'wasmboost/xlsx'",
             Self::JsonReader => "json() or jsonl()",
+            Self::Importer => "Model.load from 'wasmboost', or with npx wasmboost convert",
         };
         let bare = words.strip_prefix("the ").and_then(|it| it.split(' ').next());
         out.write_str(bare.filter(|_| out.alternate()).unwrap_or(words))

@@ -1,5 +1,5 @@
 import type { Params } from '../params.js';
-import type { Feature, Label } from './types.js';
+import type { Feature, Label, Origin } from './types.js';
 
 /** `Description` in src/model/describe.rs. */
 export interface Description {
@@ -11,6 +11,7 @@ export interface Description {
   labelNames: string[];
   marginNames: string[];
   objective: string;
+  origin?: Origin;
   params: Params;
   outputs: number;
   rounds: number;

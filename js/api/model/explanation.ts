@@ -24,7 +24,8 @@ export function explainRow(core: Core, row: object, options: ExplainRowOptions):
 export function readRow(core: Core, features: readonly Feature[], row: object) {
   const values = new Scoring(core, [row]).firstRow();
   const read = (feature: Feature, column: number): Cell => {
-    if (feature.type === 'text') return cellOf(row, feature.name, column);
+    const isNameless = feature.type === 'text' || (feature.hashed && !feature.categories);
+    if (isNameless) return cellOf(row, feature.name, column);
     const value = values[column] ?? NaN;
     if (Number.isNaN(value) || (feature.type === 'category' && value < 0)) return null;
     const cell = toCell(value, feature);

@@ -22,8 +22,8 @@ export async function readModelFile(input: ModelInput): Promise<Uint8Array> {
 
 function inMemory(input: ModelInput): Uint8Array | undefined {
   if (typeof input === 'string') {
-    if (/^\s*[{[<]/.test(input)) return new TextEncoder().encode(input);
-    const message = `${show(input)} is not a model's JSON text. To load a file, pass a URL object.`;
+    if (/^\s*([{[<]|tree\r?\n)/.test(input)) return new TextEncoder().encode(input);
+    const message = `${show(input)} is not a model's text. To load a file, pass a URL object.`;
     throw new WasmboostError('INVALID_MODEL', message);
   }
   if (ArrayBuffer.isView(input)) {

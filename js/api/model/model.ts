@@ -8,7 +8,7 @@ import { partialDependence } from './dependence.js';
 import { deepFreeze, type Description } from './description.js';
 import { explainRow, readRow } from './explanation.js';
 import { checkFileSize, readModelFile } from './file.js';
-import { NativeModel, startWasm } from './native.js';
+import { NativeModel, needsImport, startWasm } from './native.js';
 import { type Report, parseReport } from './report.js';
 import * as rules from './rules.js';
 import { type Core, Scoring } from './scoring.js';
@@ -27,6 +27,7 @@ import type {
   LoadOptions,
   ModelInput,
   ModelPredictOptions,
+  Origin,
   PartialDependence,
   PartialDependenceOptions,
   RoundsOptions,
@@ -41,6 +42,11 @@ interface TrainingRecord {
   history?: History;
   warnings?: readonly string[];
 }
+
+/** Turns another library's file into one of ours. */
+type Importer = (file: Uint8Array) => Promise<{ bytes: Uint8Array; warnings: string[] }>;
+
+let importer: Importer | undefined;
 
 let construct: (native: NativeModel, description: Description, record: TrainingRecord) => Model;
 
@@ -59,6 +65,8 @@ export class Model {
   readonly labelNames: readonly string[];
   /** XGBoost's name for the objective. */
   readonly objective: string;
+  /** Where it came from, if it was converted from LightGBM or CatBoost. It is saved with the model. */
+  readonly origin: Origin | undefined;
   /** The parameters that it was trained with; empty if its file does not hold them. */
   readonly params: Readonly<Params>;
   /** Of two classes with probabilities, {@link classify} chooses the positive one above this. */
@@ -95,6 +103,7 @@ export class Model {
     this.positiveClass = description.positiveClass;
     this.labelNames = description.labelNames;
     this.objective = description.objective;
+    this.origin = description.origin;
     this.params = description.params;
     this.threshold = description.threshold;
     this.outputs = outputs;
@@ -109,7 +118,8 @@ export class Model {
   }
 
   /**
-   * Reads a model that wasmboost or XGBoost (1.7 or later) saved, as UBJSON or JSON.
+   * Reads a model that wasmboost or XGBoost (1.7 or later) saved, as UBJSON or JSON. Imported from
+   * `wasmboost`, it also converts LightGBM's text and JSON files and CatBoost's JSON export.
    *
    * @example
    * const model = await Model.load(new URL('./model.ubj', import.meta.url));
@@ -124,9 +134,11 @@ export class Model {
       missing,
       rounds,
     };
-    const [bytes] = await Promise.all([readModelFile(input), startWasm(wasm)]);
-    const native = NativeModel.parse(bytes, settings);
-    const warnings = native.use((loaded) => loaded.warnings() as string[]);
+    const [file] = await Promise.all([readModelFile(input), startWasm(wasm)]);
+    const { bytes, warnings } =
+      importer && needsImport(file) ? await importer(file) : { bytes: file, warnings: [] };
+    const native = NativeModel.parse(checkFileSize(bytes), settings);
+    warnings.push(...native.use((loaded) => loaded.warnings() as string[]));
     return construct(native, native.describe(), { warnings });
   }
 
@@ -257,6 +269,15 @@ export class Model {
     if (options?.format !== 'json') return checkFileSize(native.bytes).slice();
     return checkFileSize(native.use((loaded) => loaded.save(true)) as Uint8Array<ArrayBuffer>);
   }
+}
+
+/**
+ * The class, now able to convert files. An entry exports the result, so that a bundler keeps the
+ * call exactly where `Model` is used.
+ */
+export function withImporter(given: Importer): typeof Model {
+  importer = given;
+  return Model;
 }
 
 /**

@@ -1,6 +1,6 @@
 // The wasm instance of this thread, and the models that are loaded in it.
 
-import init, { LoadedModel } from '#wasm/predict';
+import init, { LoadedModel, isForeign } from '#wasm/predict';
 import { fromOwnWasm } from '../../common/errors.js';
 import { startBuild } from '../../common/assets.js';
 import type { WasmInput } from '../../common/assets.js';
@@ -29,6 +29,14 @@ export async function startWasm(given = defaultWasm): Promise<void> {
     started = undefined;
     throw error;
   }
+}
+
+/** Enough of a file to tell its format. */
+const OPENING_BYTES = 1024;
+
+/** Whether the file is LightGBM's or CatBoost's. */
+export function needsImport(file: Uint8Array): boolean {
+  return guarded(() => isForeign(file.subarray(0, OPENING_BYTES)));
 }
 
 let collector: FinalizationRegistry<Slot> | undefined;

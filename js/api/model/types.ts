@@ -16,12 +16,22 @@ export interface Feature {
   readonly categories?: readonly string[];
   /** What is taken off each value, where 32-bit floats would otherwise merge them. */
   readonly offset?: number;
+  /** CatBoost knows its categories by hash, so it takes names even without `categories`. */
+  readonly hashed?: true;
+}
+
+/** The library that a model was converted from. */
+export interface Origin {
+  /** Whose file it was. */
+  readonly library: 'LightGBM' | 'CatBoost';
+  /** That library's name for the objective. */
+  readonly objective: string;
 }
 
 /** Each metric after each round: `history.validation.auc[0]` is that of the first. */
 export type History = Readonly<Record<string, Readonly<Record<string, readonly number[]>>>>;
 
-/** A model file: its bytes, its JSON text, or somewhere to read it from. */
+/** A model file: its bytes, its text, or somewhere to read it from. */
 export type ModelInput = ArrayBufferLike | ArrayBufferView | string | Blob | URL | Response;
 
 /** Options of {@link Model.load}. The first three name what an XGBoost file does not. */

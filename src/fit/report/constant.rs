@@ -27,6 +27,8 @@ pub async fn best_constant(
         Cox | Rank(_) => return Ok(margins),
         LogitRaw { .. } | Hinge => (BinaryLogistic { scale_pos_weight: 1.0 }, true),
         SquaredLogError | PseudoHuber { .. } => (AbsoluteError, false),
+        Foreign { .. } if spec.is_classifier() => (Softprob { classes: outputs }, false),
+        Foreign { .. } => return searched(job, (spec, outputs), targets, margins).await,
         _ => (spec.clone(), !matches!(spec, Aft { .. } | Expectile { .. })),
     };
     // Metrics weigh the classes as the rows do.
@@ -39,6 +41,16 @@ pub async fn best_constant(
             return Ok(margins);
         }
     }
+    searched(job, (spec, outputs), targets, margins).await
+}
+
+/// Moves all margins of each output alike, for as long as the objective's metric gains.
+async fn searched(
+    job: &Job,
+    (spec, outputs): (&ObjectiveSpec, usize),
+    targets: &Targets,
+    mut margins: Vec<f32>,
+) -> Result<Vec<f32>> {
     let metric = Metric::default_for(spec)?;
     let mut least = metric.evaluate(job, spec, targets, &margins, outputs).await?;
     let mut tried = memory::copied(&margins)?;

@@ -13,8 +13,11 @@ pub fn choose_grid(column: &Column, sorted: &[f64], count: usize) -> Result<Vec<
     if column.kind == ColumnType::Text {
         bail!(InvalidOption, "\"{}\" holds free text. Pass a grid of texts to try.", column.name);
     }
+    if column.hashes().is_some() && column.categories.is_empty() {
+        bail!(InvalidOption, "The model has no names for \"{}\". Pass a grid.", column.name);
+    }
     let values = &sorted[..sorted.partition_point(|value| !value.is_nan())];
-    let is_unknown = |&code: &f64| code == UNKNOWN && !column.categories.is_empty();
+    let is_unknown = |&code: &f64| code <= UNKNOWN && !column.categories.is_empty();
     let values = &values[values.partition_point(is_unknown)..];
     if values.is_empty() {
         let name = &column.name;

@@ -49,7 +49,7 @@ impl Reading {
                             }
                         },
                     };
-                let single = normal(value as f32, missing);
+                let single = reader.single(value, missing);
                 draft.values[row * width + feature] = single;
                 if let Some(precise) = precise.get_mut(row).filter(|_| !single.is_nan()) {
                     *precise = value;
@@ -78,7 +78,7 @@ impl Reading {
             match field.learn(batch.grid.cell(row, column), &batch.origin, row, self.options.strict)
             {
                 Ok(value) => {
-                    values[row * width + feature] = normal(value as f32, None);
+                    values[row * width + feature] = field.reader.single(value, None);
                     set_precise(&mut precise, feature, row, value);
                 }
                 Err(error) => (end, fault) = (row, Some(error)),
@@ -106,7 +106,8 @@ impl Reading {
         let grid = &mut batch.grid;
         let Numbers::Single(values) = &mut grid.values else { return None };
         let is_ready = |(feature, field): (usize, &Field)| {
-            field.reader.takes_numbers() && field.column() == Some(feature)
+            let reader = &field.reader;
+            reader.takes_numbers() && reader.keeps_singles() && field.column() == Some(feature)
         };
         let is_whole = grid.columns == self.feature_count && !self.hands_back_cells();
         (is_whole && self.features().iter().enumerate().all(is_ready))
@@ -162,7 +163,7 @@ impl Reading {
                         None,
                     ),
                 };
-                let single = normal(value as f32, missing);
+                let single = field.reader.single(value, missing);
                 if !single.is_nan() {
                     columns.push(feature as u32);
                     values.push(single);

@@ -12,7 +12,8 @@ use crate::setting::Setting;
 use crate::table::csv::Treatment;
 use crate::table::text::Convention;
 use crate::table::{
-    Batch, Cell, Column, ColumnType, LabelType, ReadPurpose, RoleNames, Schema, as_read, quote,
+    Batch, Cell, Column, ColumnType, Foreign, LabelType, ReadPurpose, RoleNames, Schema, as_read,
+    quote,
 };
 
 impl Reading {
@@ -25,6 +26,11 @@ impl Reading {
             convention: reader.convention(),
             is_year_first: reader.is_year_first,
             is_minutes_first: reader.is_minutes_first,
+            offset: match reader.foreign.as_deref() {
+                Some(Foreign::Rounded(rounding)) => rounding.offset,
+                _ => 0.0,
+            },
+            foreign: reader.foreign.clone(),
             ..Column::default()
         };
         let names = |role| -> Vec<String> {

@@ -30,7 +30,8 @@ pub use spelling::{Dialect, Spellings};
 
 use super::column::{ColumnReader, Unseen};
 use super::{
-    Batch, ColumnType, Header, Markers, Matrix, ReadOptions, ReadPurpose, Schema, Targets, Texts,
+    Batch, ColumnType, Foreign, Header, Markers, Matrix, ReadOptions, ReadPurpose, Schema, Targets,
+    Texts,
 };
 use crate::error::Result;
 use crate::memory;
@@ -121,7 +122,10 @@ impl Reading {
             }
             let mut field = Field::new(column.name.clone(), Role::Feature, reader);
             field.mark(&reading.markers);
-            field.is_precise = column.offset != 0.0 || field.is_prepared_date();
+            field.is_precise = match column.foreign.as_deref() {
+                Some(foreign) => matches!(foreign, Foreign::Hashed(_)),
+                None => column.offset != 0.0 || field.is_prepared_date(),
+            };
             field.usual_gaps =
                 column.profile.map(|it| it.missing).or(column.is_empty.then_some(1.0));
             reading.fields.push(field);

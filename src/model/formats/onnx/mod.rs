@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::model::describe::features_of;
 use crate::model::registry::Registry;
 use crate::model::{Booster, Model};
-use crate::objective::{LEAST_GAP, Link, ObjectiveSpec, ascending_places};
+use crate::objective::{ForeignLink, LEAST_GAP, Link, ObjectiveSpec, ascending_places};
 use crate::prepare::Start;
 use crate::{bail, error};
 
@@ -135,10 +135,15 @@ impl Builder {
 
     /// Turns the number that stood for "missing" in training into NaN. Returns the rows' name.
     fn add_missing_marker(&mut self, model: &Model) -> Result<&'static str> {
-        let Some(marker) = model.schema.missing else { return Ok(INPUT) };
-        // A code is not the caller's own number, so it is never the marker.
-        let markers = (model.schema.columns.iter())
-            .map(|column| if column.categories.is_empty() { marker } else { f32::NAN });
+        let markers = model.schema.columns.iter().map(|column| match model.schema.missing {
+            _ if column.zero_is_missing() && column.offset == 0.0 => 0.0,
+            // A code is not the caller's own number, so it is never the marker.
+            Some(marker) if column.categories.is_empty() => marker,
+            _ => f32::NAN,
+        });
+        if markers.clone().all(f32::is_nan) {
+            return Ok(INPUT);
+        }
         self.add_constant("markers", Tensor::floats(markers.collect()));
         self.add_constant("nan", Tensor::floats(vec![f32::NAN]));
         self.add("Equal", &[INPUT, "markers"], "is_marked", vec![])?;
@@ -232,14 +237,33 @@ impl Builder {
         self.add("CumSum", &["steps", "row_axis"], PREDICTION, vec![])
     }
 
+    fn add_variance(&mut self, outputs: usize) -> Result<()> {
+        self.add_constant("places", Tensor::integers((1..=outputs as i64).collect()));
+        self.add_constant("count", Tensor::integers(vec![outputs as i64]));
+        self.add("Equal", &["places", "count"], "is_last", vec![])?;
+        self.add("Add", &[MARGIN, MARGIN], "twice", vec![])?;
+        self.add("Exp", &["twice"], "variance", vec![])?;
+        self.add("Where", &["is_last", "variance", MARGIN], PREDICTION, vec![])
+    }
+
     fn add_link(&mut self, link: Link, outputs: usize) -> Result<()> {
         let along_row = || vec![Attribute::int("axis", 1)];
         match link {
             Link::Identity => return self.add("Identity", &[MARGIN], PREDICTION, vec![]),
-            Link::Sigmoid => return self.add("Sigmoid", &[MARGIN], PREDICTION, vec![]),
+            Link::Sigmoid | Link::Foreign(ForeignLink::OneVsAll) => {
+                return self.add("Sigmoid", &[MARGIN], PREDICTION, vec![]);
+            }
             Link::Exp => return self.add("Exp", &[MARGIN], PREDICTION, vec![]),
             Link::Softmax => return self.add("Softmax", &[MARGIN], PREDICTION, along_row()),
             Link::Gaps => return self.add_gaps(outputs),
+            Link::Foreign(ForeignLink::Softplus) => {
+                return self.add("Softplus", &[MARGIN], PREDICTION, vec![]);
+            }
+            Link::Foreign(ForeignLink::SignedSquare) => {
+                self.add("Abs", &[MARGIN], "size", vec![])?;
+                return self.add("Mul", &[MARGIN, "size"], PREDICTION, vec![]);
+            }
+            Link::Foreign(ForeignLink::MeanAndVariance) => return self.add_variance(outputs),
             Link::ArgMax => self.add("ArgMax", &[MARGIN], "class", along_row())?,
             Link::Step => {
                 self.add_constant("zero", Tensor::floats(vec![0.0]));

@@ -72,6 +72,7 @@ pub fn registry() -> Registry<Operator> {
         Change::define(name, since, Operator { inputs, required, optional: optional.to_vec() })
     };
     let standard = vec![
+        define("Abs", 6, 1, &[], &[]),
         define("Add", 7, 2, &[], &[]),
         define("ArgMax", 1, 1, &[], &[("axis", Int), ("keepdims", Int)]),
         define(

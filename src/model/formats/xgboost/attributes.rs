@@ -10,21 +10,25 @@ use super::columns::{Doubts, repeated};
 use super::options;
 use crate::error;
 use crate::error::{Error, Result};
+use crate::model::formats::Origin;
 use crate::model::formats::document::{Field, Object, Value, json};
 use crate::model::registry::{Change, Registry};
 use crate::model::{Model, walk};
+use crate::objective::{ForeignLink, ObjectiveSpec};
 use crate::prepare::Preparation;
 use crate::table::text::Convention;
-use crate::table::{Class, Column, ColumnType, LabelType, Markers, Profile, RoleNames, Schema};
+use crate::table::{
+    Class, Column, ColumnType, Foreign, LabelType, Markers, Profile, RoleNames, Schema,
+};
 
 const KEY: &str = "wasmboost";
 const DOMAIN: &str = "wasmboost.model";
 /// A new version adds a file of it to `tests/models/fixtures`.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 type Reader = fn(&str) -> Result<Attribute>;
 
-/// Version 2 only adds members, so one reader serves both.
+/// Later versions only add members, so one reader serves all.
 fn readers() -> Registry<Reader> {
     let changes = vec![Change::define("model", 1, (|text| parse(text)) as Reader)];
     Registry::default().with_built_in(DOMAIN, VERSION, changes)
@@ -78,6 +82,11 @@ struct Attribute {
     account: Option<Account>,
     #[serde(skip_serializing_if = "Option::is_none")]
     preparation: Option<Arc<Preparation>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
+    /// In place of the link of the file's objective.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link: Option<ForeignLink>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,6 +108,8 @@ struct ColumnEntry {
     /// Of the raw column, where the file's feature has another.
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    foreign: Option<Arc<Foreign>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -151,7 +162,10 @@ impl Attribute {
         let (schema, is_prepared) = (model.input(), model.preparation.is_some());
         let columns = || schema.columns.iter().enumerate();
         let is_plain = |it: &Column| {
-            it.kind == ColumnType::Number && it.convention.is_none() && it.offset == 0.0
+            it.kind == ColumnType::Number
+                && it.convention.is_none()
+                && it.offset == 0.0
+                && it.foreign.is_none()
         };
         let profiles =
             schema.columns.iter().map(|it| it.profile.map(|it| [it.missing, it.least, it.most]));
@@ -164,7 +178,8 @@ impl Attribute {
                 year_first: column.is_year_first,
                 minutes_first: column.is_minutes_first,
                 offset: Some(column.offset).filter(|&offset| offset != 0.0),
-                name: (column.offset != 0.0).then(|| column.name.clone()),
+                name: (column.prepared_name() != column.name).then(|| column.name.clone()),
+                foreign: column.foreign.clone(),
             });
         let (kind, values) = match &model.schema.label_type {
             LabelType::Number => ("number", Vec::new()),
@@ -186,12 +201,17 @@ impl Attribute {
             weight: schema.roles.weight.clone(),
             missing_markers: schema.markers.clone(),
             profiles: profiles.collect::<Option<_>>().unwrap_or_default(),
-            by_position: !schema.named && (schema.has_offsets() || is_prepared),
+            by_position: !schema.named && (schema.renames() || is_prepared),
             params: model.params.clone(),
             first_is_positive: model.speaks_of_first,
             mixed_rounds: Some(model.mixed_rounds).filter(|&rounds| rounds > 0),
             account: Account::of(model),
             preparation: model.preparation.clone(),
+            origin: model.origin.clone(),
+            link: match model.objective {
+                ObjectiveSpec::Foreign { link, .. } => Some(link),
+                _ => None,
+            },
         };
         Self { version: attribute.earliest_version(), ..attribute }
     }
@@ -213,7 +233,11 @@ impl Attribute {
             && self.mixed_rounds.is_none()
             && self.account.is_none()
             && self.preparation.is_none();
-        if is_old { 1 } else { VERSION }
+        match self.origin {
+            Some(_) => VERSION,
+            None if is_old => 1,
+            None => 2,
+        }
     }
 
     /// Checks the attribute against the model that the rest of the file holds, and completes that.
@@ -234,6 +258,14 @@ impl Attribute {
         }
 
         let outputs = model.outputs();
+        if let Some(link) = self.link {
+            let foreign = ObjectiveSpec::Foreign { link, outputs };
+            if foreign.name() != model.objective.name() {
+                return Err(invalid("has a link that does not go with the objective"));
+            }
+            model.objective = foreign;
+        }
+        model.origin = self.origin;
         let (margins, classes) = (self.base_margin.len(), self.classes.len());
         if ![0, outputs].contains(&margins) {
             return Err(invalid(&format!("has {margins} base margins for {outputs} outputs")));
@@ -286,10 +318,10 @@ impl ColumnEntry {
         (column.kind, column.categories) = (self.kind, distinct(self.categories)?);
         (column.convention, column.is_year_first) = (self.convention, self.year_first);
         column.is_minutes_first = self.minutes_first;
-        if let Some((offset, name)) =
-            self.offset.zip(self.name).filter(|_| self.kind != ColumnType::Category)
-        {
-            (column.offset, column.name) = (offset, name);
+        column.foreign = self.foreign;
+        let offset = self.offset.filter(|_| self.kind != ColumnType::Category);
+        if let Some(name) = self.name.filter(|_| offset.is_some() || column.zero_is_missing()) {
+            (column.offset, column.name) = (offset.unwrap_or(0.0), name);
         }
         Ok(())
     }

@@ -154,7 +154,7 @@ fn integer_values(names: &[String], name_type: u8) -> Option<Vec<i64>> {
 }
 
 pub fn write_names(schema: &Schema) -> Value<'_> {
-    let count = if schema.named || schema.has_offsets() { schema.columns.len() } else { 0 };
+    let count = if schema.named || schema.renames() { schema.columns.len() } else { 0 };
     Value::List(schema.columns[..count].iter().map(|it| Value::text(it.prepared_name())).collect())
 }
 

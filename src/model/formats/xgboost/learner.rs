@@ -76,7 +76,7 @@ fn read_base_score(field: Field, objective: &ObjectiveSpec, outputs: usize) -> R
 }
 
 /// XGBoost knows classes only as 0, 1, ….
-fn numbered_classes(objective: &ObjectiveSpec, outputs: usize) -> Vec<Class> {
+pub fn numbered_classes(objective: &ObjectiveSpec, outputs: usize) -> Vec<Class> {
     let is_binary = objective.is_classifier() && outputs == 1;
     let count = objective.class_count().unwrap_or(if is_binary { 2 } else { 0 });
     (0..count).map(|class| Class::Number(class as f64)).collect()

@@ -17,14 +17,17 @@ mod tests;
 mod tree;
 
 pub use options::{LoadOptions, Rounds};
+#[cfg(feature = "train")]
+pub(super) use {columns::repeated, learner::numbered_classes};
 
+use super::Library;
 use super::document::{Field, Value, json, ubjson};
 use crate::bail;
 use crate::error::Result;
 use crate::model::Model;
 use crate::table::limits;
 
-const MAX_COLUMNS: usize = 1 << 20;
+pub(super) const MAX_COLUMNS: usize = 1 << 20;
 const _: () = assert!(MAX_COLUMNS >= limits::MAX_COLUMNS, "a model of any table must load");
 pub const MAX_OUTPUTS: usize = 1 << 16;
 /// XGBoost indexes nodes and trees with an i32.
@@ -44,12 +47,25 @@ impl Model {
 
     /// Also returns warnings for the user.
     pub fn load_with(bytes: &[u8], options: &LoadOptions) -> Result<(Self, Vec<String>)> {
+        if let Some(library) = Library::of(bytes) {
+            bail!(
+                Unsupported,
+                "This is a {} model. Convert it once with {}, and load what model.save() gives.",
+                library.name(),
+                crate::setting::Setting::Importer
+            );
+        }
         let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
         if !start.starts_with(b"{") {
             let hint = match start {
                 [] => "It is empty.",
                 [b'<', ..] => "It looks like a web page: check the URL.",
-                [0x80, 2..=5, ..] => "It looks like a Python pickle: use save_model instead.",
+                [0x80, 2..=5, ..] => {
+                    "It looks like a Python pickle: use save_model instead, for LightGBM that of booster_, and for CatBoost with format=\"json\"."
+                }
+                [b'C', b'B', b'M', b'1', ..] => {
+                    "It is CatBoost's binary format: use save_model(name, format=\"json\") instead. Text and embedding features cannot be converted."
+                }
                 [0x1f, 0x8b, ..] => "It is compressed: unzip it first.",
                 [b'[', ..] => "It may come from dump_model: use save_model instead.",
                 _ => {

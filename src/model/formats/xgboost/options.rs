@@ -1,5 +1,7 @@
 //! What the caller adds to a file: the names that it lacks, and the round to stop at.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
 use super::columns::{Doubts, repeated};
@@ -45,7 +47,7 @@ impl LoadOptions {
     ) -> Result<Vec<String>> {
         let rereads = !self.categories.is_empty() || self.missing.is_some();
         if rereads || self.features.is_some() || self.classes.is_some() {
-            if model.preparation.is_some() {
+            if model.preparation.is_some() && (rereads || model.origin.is_none()) {
                 bail!(
                     InvalidOption,
                     "This model derives columns from those that it was trained on, so {LoadFeatures}, {LoadCategories}, {LoadClasses} and {} cannot change them.",
@@ -96,7 +98,14 @@ fn check_distinct(option: Setting, names: &[String]) -> Result<()> {
 }
 
 fn name_features(model: &mut Model, names: &[String]) -> Result<()> {
-    let (given, count) = (names.len(), model.schema.columns.len());
+    let schema = match &mut model.preparation {
+        Some(preparation) => {
+            let input = Arc::get_mut(preparation).and_then(|it| Arc::get_mut(&mut it.input));
+            input.expect("it was just parsed")
+        }
+        None => &mut model.schema,
+    };
+    let (given, count) = (names.len(), schema.columns.len());
     if given != count {
         bail!(
             InvalidOption,
@@ -104,10 +113,10 @@ fn name_features(model: &mut Model, names: &[String]) -> Result<()> {
         );
     }
     check_distinct(LoadFeatures, names)?;
-    for (column, name) in model.schema.columns.iter_mut().zip(names) {
+    for (column, name) in schema.columns.iter_mut().zip(names) {
         column.name.clone_from(name);
     }
-    model.schema.named = true;
+    schema.named = true;
     Ok(())
 }
 

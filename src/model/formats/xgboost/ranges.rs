@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::tree::CODE_LIMIT;
 use crate::model::{Ensemble, Intervals, Model};
 use crate::objective::ObjectiveSpec;
-use crate::prepare::packed;
 use crate::table::Schema;
+use crate::table::packed;
 use crate::tree::{Condition, Node, Split, Tree};
 
 #[derive(Serialize, Deserialize)]
