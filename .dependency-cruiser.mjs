@@ -21,9 +21,16 @@ export default {
       to: { path: '^js/', pathNot: `^js/(${[folder, ...below].join('|')})/` },
     })),
     {
+      name: 'cli-uses-public-names',
+      severity: 'error',
+      from: { path: '^js/cli/' },
+      // Besides the entries, it borrows only the search for the nearest name.
+      to: { path: '^js/[^/]+/', pathNot: '^js/(cli/|common/suggest\\.ts)' },
+    },
+    {
       name: 'folder-has-a-layer',
       severity: 'error',
-      from: { path: '^js/[^/]+/', pathNot: `^js/(${Object.keys(LAYERS).join('|')})/` },
+      from: { path: '^js/[^/]+/', pathNot: `^js/(cli|${Object.keys(LAYERS).join('|')})/` },
       to: {},
     },
     {

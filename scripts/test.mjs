@@ -102,6 +102,7 @@ const suites = {
   native: testNative,
   wasm: testWasm,
   node: () => testPackage('node'),
+  cli: () => testPackage('cli'),
   oracle: () => testPackage('oracle'),
   models: () => testPackage('models', ensureBrowsers),
   browser: () => testPackage('browser', ensureBrowsers),

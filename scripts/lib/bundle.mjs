@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
+import { bundleCli } from './cli.mjs';
 import { writeCommonJs } from './commonjs.mjs';
 import { thirdPartyLicenses } from './licenses.mjs';
 import { packageCommand, readJson } from './npm.mjs';
@@ -116,8 +117,9 @@ async function bundleScripts(quick, buildId) {
     define: { BUILD_ID: JSON.stringify(buildId) },
   });
   await writeCommonJs(modules.metafile?.outputs ?? {}, { minify: !quick });
+  const cli = await bundleCli({ minify: !quick });
   return {
-    inputs: { ...workers.metafile?.inputs, ...modules.metafile?.inputs },
+    inputs: { ...workers.metafile?.inputs, ...modules.metafile?.inputs, ...cli.inputs },
     outputs: { ...workers.metafile?.outputs, ...modules.metafile?.outputs },
   };
 }
