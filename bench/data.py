@@ -1,6 +1,6 @@
 """Writes a workload's rows as raw little-endian arrays, which we and the peers both read.
 
-Usage: data.py KIND ROWS COLUMNS FOLDER
+Usage: data.py KIND ROWS COLUMNS CLASSES FOLDER
 """
 
 import sys
@@ -20,13 +20,37 @@ def draw_labels(score: Floats, random: np.random.Generator) -> Floats:
     return np.asarray(random.random(len(score)) < 1 / (1 + np.exp(-margin)), dtype=np.float32)
 
 
-def dense(rows: int, columns: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+def draw_score(values: Floats, random: np.random.Generator) -> Floats:
     """Every column counts: by itself, through a wave, and times its neighbour."""
-    values = random.standard_normal((rows, columns), dtype=np.float32)
-    linear, wave, product = random.standard_normal((3, columns), dtype=np.float32)
-    score = values @ linear + np.sin(2 * values) @ wave
+    linear, wave, product = random.standard_normal((3, values.shape[1]), dtype=np.float32)
+    score: Floats = values @ linear + np.sin(2 * values) @ wave
     score += 0.5 * (values * np.roll(values, 1, axis=1)) @ product
-    return values, draw_labels(score, random)
+    return score
+
+
+def dense(rows: int, columns: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+    values = random.standard_normal((rows, columns), dtype=np.float32)
+    return values, draw_labels(draw_score(values, random), random)
+
+
+def mixed(
+    rows: int, columns: int, classes: int, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """A third of the columns have 2 to 20 values, a third are skewed, and a quarter have gaps."""
+    values = random.standard_normal((rows, columns), dtype=np.float32)
+    if classes > 2:
+        scores = np.column_stack([draw_score(values, random) for _ in range(classes)])
+        margins = 2.5 * (scores - scores.mean(axis=0)) / scores.std(axis=0)
+        label = (margins + random.gumbel(size=margins.shape)).argmax(axis=1).astype(np.float32)
+    else:
+        label = draw_labels(draw_score(values, random), random)
+    for column in range(0, columns, 3):
+        edges = np.sort(random.standard_normal(random.integers(1, 20)))
+        values[:, column] = np.searchsorted(edges, values[:, column])
+    values[:, 1::3] = np.exp(2 * values[:, 1::3])
+    for column in range(0, columns, 4):
+        values[random.random(rows) < random.uniform(0.05, 0.4), column] = np.nan
+    return values, label
 
 
 def sparse(
@@ -48,7 +72,7 @@ def sparse(
     }
 
 
-def main(kind: str, rows: int, columns: int, folder: Path) -> None:
+def main(kind: str, rows: int, columns: int, classes: int, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(0)
     # The held-out rows follow the training rows in the same arrays.
@@ -56,8 +80,12 @@ def main(kind: str, rows: int, columns: int, folder: Path) -> None:
     if kind == "sparse":
         for name, array in sparse(total, columns, random).items():
             array.tofile(folder / name)
-    elif kind == "dense":
-        values, label = dense(total, columns, random)
+    elif kind in ("dense", "mixed"):
+        values, label = (
+            dense(total, columns, random)
+            if kind == "dense"
+            else mixed(total, columns, classes, random)
+        )
         values.tofile(folder / "values.f32")
         label.tofile(folder / "label.f32")
     else:
@@ -67,4 +95,4 @@ def main(kind: str, rows: int, columns: int, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), Path(sys.argv[4]))
+    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]), Path(sys.argv[5]))

@@ -1,4 +1,4 @@
-// Times wasmboost beside native XGBoost and LightGBM, and prints Markdown tables.
+// Times wasmboost beside native XGBoost, LightGBM and hessboost, and prints Markdown tables.
 import { existsSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -23,7 +23,7 @@ const HELP = `Usage: npm run bench -- [options] [workload or group ...]
   --threads LIST  1,2 by default
   --repeats N     runs of each contender, taken in turns; 3 by default
   --scale X       multiplies every row count
-  --no-peers      leaves XGBoost and LightGBM out
+  --no-peers      leaves the native libraries out
   --no-build      measures dist/ as it stands
   --dist FOLDER   times only this build of the package; give it twice to compare two, in turns
 

@@ -1,4 +1,4 @@
-"""Times native XGBoost or LightGBM on one job, read as JSON from stdin. See workloads.mjs.
+"""Times a native library on one job, read as JSON from stdin. See workloads.mjs.
 
 Imports, reading the arrays and starting the thread pool are not timed.
 """
@@ -10,17 +10,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import hessboost
 import lightgbm as lgb
 import numpy as np
 import pandas as pd
 import scipy.sparse
 import xgboost as xgb
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import log_loss
 
 Job = dict[str, Any]
 Result = dict[str, float]
 
 # As in page/tasks.mjs.
+FOLDS = 5
 ROW_CALLS = 5_000
 EXPLAINED_ROWS = 2_000
 
@@ -55,16 +57,17 @@ def quantize(job: Job, table: Any, label: Any) -> xgb.QuantileDMatrix:
     )
 
 
-def fit_xgboost(job: Job, table: Any, label: Any) -> xgb.Booster:
-    params = {**job["params"], "tree_method": "hist", "nthread": job["threads"]}
-    return xgb.train(params, quantize(job, table, label), job["rounds"])
+def xgboost_params(job: Job) -> dict[str, Any]:
+    """hessboost takes the same."""
+    return {**job["params"], "tree_method": "hist", "nthread": job["threads"]}
 
 
-def fit_lightgbm(job: Job, table: Any, label: Any) -> lgb.Booster:
-    """With XGBoost's defaults, so that all three grow trees of the same size."""
+def lightgbm_params(job: Job) -> dict[str, Any]:
+    """With XGBoost's defaults, so that all grow trees of the same size."""
     given = job["params"]
-    params = {
-        "objective": "binary",
+    return {
+        "objective": "multiclass" if "num_class" in given else "binary",
+        "num_class": given.get("num_class", 1),
         "learning_rate": given["eta"],
         "max_depth": given["max_depth"],
         "num_leaves": 2 ** given["max_depth"],
@@ -73,11 +76,54 @@ def fit_lightgbm(job: Job, table: Any, label: Any) -> lgb.Booster:
         "lambda_l2": 1,
         "min_sum_hessian_in_leaf": 1,
         "min_data_in_leaf": 1,
+        "bagging_fraction": given.get("subsample", 1),
+        "bagging_freq": int("subsample" in given),
+        "feature_fraction": given.get("colsample_bytree", 1),
         "num_threads": job["threads"],
-        "metric": "none",
         "verbosity": -1,
     }
+
+
+def fit_xgboost(job: Job, table: Any, label: Any) -> xgb.Booster:
+    return xgb.train(xgboost_params(job), quantize(job, table, label), job["rounds"])
+
+
+def fit_lightgbm(job: Job, table: Any, label: Any) -> lgb.Booster:
+    params = {**lightgbm_params(job), "metric": "none"}
     return lgb.train(params, lgb.Dataset(table, label), job["rounds"], keep_training_booster=True)
+
+
+def fit_hessboost(job: Job, table: Any, label: Any) -> hessboost.Booster:
+    return hessboost.train(xgboost_params(job), hessboost.DMatrix(table, label), job["rounds"])
+
+
+def folds_xgboost(job: Job, table: Any, label: Any) -> Any:
+    data = xgb.DMatrix(table, label, nthread=job["threads"])
+    history = xgb.cv(xgboost_params(job), data, job["rounds"], nfold=FOLDS, as_pandas=False)
+    return history["test-logloss-mean"]
+
+
+def folds_lightgbm(job: Job, table: Any, label: Any) -> Any:
+    history = lgb.cv(lightgbm_params(job), lgb.Dataset(table, label), job["rounds"], nfold=FOLDS)
+    return history["valid binary_logloss-mean"]
+
+
+def folds_hessboost(job: Job, table: Any, label: Any) -> Any:
+    data = hessboost.DMatrix(table, label)
+    return hessboost.cv(xgboost_params(job), data, job["rounds"], nfold=FOLDS)["test-logloss-mean"]
+
+
+Work = Callable[[Job, Any, Any], Any]
+FIT: dict[str, Work] = {
+    "XGBoost": fit_xgboost,
+    "LightGBM": fit_lightgbm,
+    "hessboost": fit_hessboost,
+}
+FOLD: dict[str, Work] = {
+    "XGBoost": folds_xgboost,
+    "LightGBM": folds_lightgbm,
+    "hessboost": folds_hessboost,
+}
 
 
 def timed(job: Job, work: Callable[[], Any]) -> tuple[float, Any]:
@@ -88,14 +134,23 @@ def timed(job: Job, work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
+def timed_training(job: Job, work: Work, table: Any, label: Any) -> tuple[float, Any]:
+    """A few rounds first, which start the threads."""
+    work({**job, "rounds": 2}, table[:500], label[:500])
+    return timed(job, lambda: work(job, table, label))
+
+
 def train(job: Job) -> Result:
     table, label, held_out, truth = load(job)
-    is_xgboost = job["name"] == "XGBoost"
-    fit = fit_xgboost if is_xgboost else fit_lightgbm
-    fit({**job, "rounds": 2}, table[:500], label[:500])
-    seconds, model = timed(job, lambda: fit(job, table, label))
-    scores = model.inplace_predict(held_out) if is_xgboost else model.predict(held_out)
-    return {"seconds": seconds, "auc": float(roc_auc_score(truth, scores))}
+    seconds, model = timed_training(job, FIT[job["name"]], table, label)
+    predict = model.inplace_predict if job["name"] == "XGBoost" else model.predict
+    return {"seconds": seconds, "loss": float(log_loss(truth, predict(held_out)))}
+
+
+def cross_validate(job: Job) -> Result:
+    table, label, _, _ = load(job)
+    seconds, losses = timed_training(job, FOLD[job["name"]], table, label)
+    return {"seconds": seconds, "loss": float(losses[-1])}
 
 
 def save_model(job: Job) -> Result:
@@ -133,6 +188,7 @@ def read_csv(job: Job) -> Result:
 
 TASKS: dict[str, Callable[[Job], Result]] = {
     "train": train,
+    "crossValidate": cross_validate,
     "saveModel": save_model,
     "predict": lambda job: score(job, xgb.Booster.inplace_predict),
     "predictRow": lambda job: score(job, predict_rows, ROW_CALLS),

@@ -81,7 +81,9 @@ function times(contests) {
       ...blank,
       ...byEntrant(contest, ({ seconds }) => duration(seconds)),
       Ratio: ratio?.toFixed(2),
-      Goal: ratio && verdict(ratio, workload.limit),
+      Goal: workload.limitSeconds
+        ? verdict(ours, workload.limitSeconds, duration(workload.limitSeconds))
+        : ratio && verdict(ratio, workload.limit),
       'Speed-up':
         onOne && onOne !== contest
           ? (median(onOne.entrants[0]).seconds / ours).toFixed(2)
@@ -142,7 +144,6 @@ function paging(contest) {
   const [paged, resident] = contest.entrants.map(median);
   if (paged.passesPerRound === undefined) return [];
   const { readSeconds } = paged;
-  const goal = readSeconds && 1.2 * resident.seconds + readSeconds;
   const row = {
     ...heading(contest),
     Resident: percent(paged.residentShare),
@@ -151,7 +152,6 @@ function paging(contest) {
     Paged: duration(paged.seconds),
     'In memory': duration(resident.seconds),
     'Bare reads': readSeconds && duration(readSeconds),
-    'Goal: 1.2 × in memory + bare reads': goal && verdict(paged.seconds, goal, duration(goal)),
   };
   return [row];
 }
@@ -162,11 +162,11 @@ export function report(contests) {
   const check = (contest) =>
     byEntrant(
       contest,
-      ({ auc, meanOutput, rows }) => auc?.toFixed(4) ?? meanOutput?.toFixed(6) ?? rows,
+      ({ loss, meanOutput, rows }) => loss?.toFixed(4) ?? meanOutput?.toFixed(6) ?? rows,
     );
   return [
     table('Median time; the ratio is ours over the fastest other', times(contests)),
-    table('Held-out AUC (prediction: mean absolute output; CSV: rows)', contests.map(check)),
+    table('Held-out log loss (prediction: mean absolute output; CSV: rows)', contests.map(check)),
     table('Our time by stage, ms', contests.flatMap(stages)),
     table('Memory and responsiveness, worst run', contests.flatMap(resources)),
     table('Paging', contests.flatMap(paging)),

@@ -15,10 +15,12 @@ delete process.env.OPENBLAS_CORETYPE;
 delete process.env.OPENBLAS_L2_SIZE;
 
 /**
- * @param {object} job
+ * @param {Omit<Job, 'task'> & { task: string }} job
  * @returns {Promise<Result>}
  */
 export function runPeer(job) {
+  // hessboost builds its matrix on a pool of this size, whatever `nthread` says.
+  process.env.RAYON_NUM_THREADS = String(job.threads);
   return runPython(new URL('peers.py', import.meta.url), { input: job });
 }
 
@@ -27,14 +29,14 @@ export function runPeer(job) {
  * @param {import('./workloads.mjs').Run} work
  */
 export async function prepareFiles(work) {
-  const { kind, rows, columns } = work.data;
+  const { kind, rows, columns, classes = 2 } = work.data;
   if (kind === 'generated') return root;
   if (kind === 'flights') return join(flights().train, '..');
   const folder = join(root, 'build', 'bench', `${kind}-${rows}x${columns}`);
   const recipe = fingerprint(['bench/data.py']);
   unlessFresh(join(folder, 'stamp'), recipe, () => {
     progress(`Generating ${relative(root, folder)}`);
-    run(ensurePython(), ['bench/data.py', kind, String(rows), String(columns), folder]);
+    run(ensurePython(), ['bench/data.py', kind, ...[rows, columns, classes].map(String), folder]);
   });
   const modelStamp = join(folder, 'model-stamp');
   const model = fingerprint([], [recipe, work.params, work.rounds]);
@@ -56,7 +58,12 @@ export async function startRuntime(name, dist) {
   if (dist) throw new StepError('--dist needs a browser as its --runtime.');
   if (name !== 'node') throw new StepError('--runtime must be chromium, firefox or node.');
   const { runJob } = await import('./page/tasks.mjs');
-  return { version: `Node ${process.version}`, run: runJob, close: async () => {} };
+  /** @type {Runtime['run']} */
+  const run = (job) => {
+    if (job.task === 'coldStart') throw new StepError('A cold start is timed in a browser.');
+    return runJob(job);
+  };
+  return { version: `Node ${process.version}`, run, close: async () => {} };
 }
 
 /**
@@ -76,7 +83,7 @@ async function startBrowser(name, dist = join(root, 'dist')) {
       try {
         return await page.evaluate(
           async (tasks, job) => (await import(tasks)).runJob(job),
-          '/bench/page/tasks.mjs',
+          job.task === 'coldStart' ? '/bench/page/cold.mjs' : '/bench/page/tasks.mjs',
           { ...job, folder },
         );
       } finally {

@@ -4,7 +4,7 @@ import { engineInfo } from 'wasmboost';
 /**
  * @typedef {object} Result
  * @property {number} seconds
- * @property {number} [auc] on held-out rows
+ * @property {number} [loss] log loss on held-out rows
  * @property {number} [meanOutput] of the absolute predictions, to show that both sides agree
  * @property {number} [rows] read from a file
  * @property {number} [memoryBytes] wasm memory never shrinks, so this is the peak
@@ -52,22 +52,16 @@ export async function measure({ threads, warm }, work) {
 }
 
 /**
- * The area under the ROC curve, computed here so that the library does not mark its own work.
- * @param {Float32Array} scores
+ * Computed here, so that the library does not mark its own work.
+ * @param {Float32Array} probabilities one for each row, or for each row and class
  * @param {Float32Array} labels
  */
-export function auc(scores, labels) {
-  const positives = scores.filter((_, row) => labels[row] === 1).sort();
-  const negatives = scores.filter((_, row) => labels[row] === 0).sort();
-  let below = 0;
-  let atOrBelow = 0;
-  let wins = 0;
-  for (const score of positives) {
-    while (negatives[below] < score) below++;
-    while (negatives[atOrBelow] <= score) atOrBelow++;
-    wins += (below + atOrBelow) / 2;
-  }
-  return wins / (positives.length * negatives.length);
+export function logLoss(probabilities, labels) {
+  const classes = probabilities.length / labels.length;
+  /** @type {(label: number, row: number) => number} */
+  const ofLabel = (label, row) =>
+    classes > 1 ? probabilities[row * classes + label] : Math.abs(1 - label - probabilities[row]);
+  return labels.reduce((sum, label, row) => sum - Math.log(ofLabel(label, row)), 0) / labels.length;
 }
 
 const RECORD_BYTES = 4 * 2 ** 20;

@@ -1,13 +1,14 @@
 // Our side of each task. It runs in a page or in Node, through the public API alone.
 import { configure, csv, Dataset, engineInfo, matrix, Model, predict } from 'wasmboost';
-import { shutdown, train } from 'wasmboost';
+import { crossValidate, shutdown, train } from 'wasmboost';
 import { generateBatch, generatedSource, loadRows, readFile } from './data.mjs';
-import { auc, measure, timeBareReads } from './measure.mjs';
+import { logLoss, measure, timeBareReads } from './measure.mjs';
 
 /** @typedef {import('../workloads.mjs').Job} Job */
 /** @typedef {import('./measure.mjs').Result} Result */
 
 // As in peers.py.
+const FOLDS = 5;
 const ROW_CALLS = 5_000;
 const EXPLAINED_ROWS = 2_000;
 
@@ -33,9 +34,9 @@ function storage({ cache }, memoryLimit) {
  * @param {Job} job
  * @param {Model} model
  */
-function generatedAuc(job, model) {
+function generatedLoss(job, model) {
   const { label, ...rows } = generateBatch(100_000, job.data.columns, 0);
-  return auc(model.predict(matrix(rows)), label);
+  return logLoss(model.predict(matrix(rows)), label);
 }
 
 /** @param {ArrayLike<number>} values */
@@ -68,12 +69,19 @@ function timeScoring(work, calls = 1) {
   return { seconds: (performance.now() - start) / 1000 / calls, meanOutput: meanOutput(output) };
 }
 
-/** @type {Record<Job['task'], (job: Job) => Promise<Result>>} */
+/** @type {Record<string, (job: Job) => Promise<Result>>} */
 const TASKS = {
   async train(job) {
     const [{ table, label }, heldOut] = await loadRows(job);
     const [result, model] = await measure(job, () => train(table, { label, ...trainOptions(job) }));
-    return { ...result, auc: auc(model.predict(heldOut.table), heldOut.label) };
+    return { ...result, loss: logLoss(model.predict(heldOut.table), heldOut.label) };
+  },
+
+  async crossValidate(job) {
+    const [{ table, label }] = await loadRows(job);
+    const options = { label, folds: FOLDS, ...trainOptions(job) };
+    const [result, { predictions }] = await measure(job, () => crossValidate(table, options));
+    return { ...result, loss: logLoss(predictions, label) };
   },
 
   async predict(job) {
@@ -107,7 +115,7 @@ const TASKS = {
   async stream(job) {
     const options = { ...trainOptions(job), storage: storage(job, 256 * 2 ** 20) };
     const [result, model] = await measure(job, () => train(generatedSource(job), options));
-    return { ...result, auc: generatedAuc(job, model) };
+    return { ...result, loss: generatedLoss(job, model) };
   },
 
   /** Training alone, on a data set that is built first. */
@@ -122,7 +130,7 @@ const TASKS = {
     const fromIndexedDb = cache === 'indexeddb' && bytesRead > 0;
     return {
       ...result,
-      auc: generatedAuc(job, model),
+      loss: generatedLoss(job, model),
       passesPerRound: (passes - before.passes) / job.rounds,
       bytesRead,
       residentShare: bytesInMemory / (bytesInMemory + bytesInCache),
