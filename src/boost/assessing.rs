@@ -1,7 +1,7 @@
 //! What a report needs of a finished model on a data set.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::alignment::Alignment;
 use super::view::View;
@@ -14,7 +14,7 @@ use crate::table::Targets;
 pub struct CountedRows(View);
 
 impl CountedRows {
-    pub fn new(model: &Model, data: &Rc<Dataset>) -> Result<Self> {
+    pub fn new(model: &Model, data: &Arc<Dataset>) -> Result<Self> {
         Ok(Self(View::new(data, None, &model.classes, &model.objective)?))
     }
 

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use send_wrapper::SendWrapper;
+
 use super::custom::CustomObjective;
 use super::view::View;
 use crate::error::Result;
@@ -18,7 +20,7 @@ const CLEARED_AT_ONCE: usize = 1 << 18;
 
 pub(super) enum Loss {
     BuiltIn(Box<dyn Objective>),
-    Custom(Rc<dyn CustomObjective>),
+    Custom(SendWrapper<Rc<dyn CustomObjective>>),
 }
 
 impl Loss {

@@ -3,7 +3,7 @@
 //! A cache key is a hash of the intercepts and of every tree up to a round, with its weight. Any
 //! change to those, by pruning, refreshing, DART or another model, makes another key.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bytemuck::cast_slice;
 use xxhash_rust::xxh3::xxh3_128;
@@ -25,7 +25,7 @@ const TREE_VISITS_PER_TASK: usize = 1 << 18;
 
 /// Follows one model, which may grow, on one data set.
 pub(super) struct Margins {
-    pub data: Rc<Dataset>,
+    pub data: Arc<Dataset>,
     pub alignment: Alignment,
     /// Row-major, for all rows, after the rounds that `key` stands for.
     values: Vec<f32>,
@@ -34,8 +34,8 @@ pub(super) struct Margins {
 }
 
 impl Margins {
-    pub fn new(data: &Rc<Dataset>, alignment: Alignment) -> Self {
-        Self { data: Rc::clone(data), alignment, values: Vec::new(), state: None }
+    pub fn new(data: &Arc<Dataset>, alignment: Alignment) -> Self {
+        Self { data: Arc::clone(data), alignment, values: Vec::new(), state: None }
     }
 
     /// The margins after `rounds` rounds. The trees that were applied before must be unchanged,
@@ -75,6 +75,10 @@ impl Margins {
         Ok(&self.values)
     }
 
+    pub fn are_after(&self, rounds: usize) -> bool {
+        self.state.is_some_and(|state| state.0 == rounds)
+    }
+
     /// What the last call returned.
     pub fn values(&self) -> &[f32] {
         &self.values
@@ -98,7 +102,7 @@ impl Margins {
 
     /// Caches a copy of the current margins, unless they are large.
     pub fn cache_copy(&self) -> Result<()> {
-        let mut cache = self.data.margins.borrow_mut();
+        let mut cache = self.data.margins();
         if let Some((_, key)) = self.state.filter(|state| !cache.contains(state.1))
             && MarginCache::has_room_for_copies_of(&self.values)
         {
@@ -128,7 +132,7 @@ impl Margins {
         (0..rounds).for_each(|round| keys.push(key_after(keys[round], &model.ensemble, round)));
         self.values = Vec::new();
         let cached = {
-            let mut cache = self.data.margins.borrow_mut();
+            let mut cache = self.data.margins();
             let found =
                 (0..=rounds).rev().find_map(|round| Some((round, cache.take(keys[round])?)));
             cache.make_room();
@@ -150,7 +154,7 @@ impl Margins {
 impl Drop for Margins {
     fn drop(&mut self) {
         if let Some((_, key)) = self.state {
-            self.data.margins.borrow_mut().insert(key, std::mem::take(&mut self.values));
+            self.data.margins().insert(key, std::mem::take(&mut self.values));
         }
     }
 }
@@ -197,7 +201,7 @@ async fn add_trees(job: &Job, data: &Dataset, trees: &Ensemble, margins: &mut [f
         },
     )
     .await?;
-    data.margins.borrow_mut().tree_visits += data.rows() as u64 * trees.trees.len() as u64;
+    data.margins().tree_visits += data.rows() as u64 * trees.trees.len() as u64;
     job.enter(stage);
     Ok(())
 }

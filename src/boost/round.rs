@@ -127,6 +127,13 @@ impl RoundBuilder {
         Ok(!dropped.is_empty())
     }
 
+    pub fn runs_on_any_thread(&self, model: &Model) -> bool {
+        matches!(self.loss, Loss::BuiltIn(_))
+            && !matches!(self.params.booster, params::BoosterKind::Dart(_))
+            && self.updaters.iter().all(|updater| updater.runs_on_any_thread())
+            && self.margins.are_after(model.rounds())
+    }
+
     /// The round's trees before any updater: the originals, or empty ones by output.
     fn starting_round(&self, model: &Model) -> Ensemble {
         if let Some(originals) = &self.originals {
@@ -151,7 +158,7 @@ impl RoundBuilder {
         gradients: &[Gradients],
         (round, key): (usize, Key),
     ) -> Result<Option<(Vec<f32>, u128)>> {
-        let (data, outputs) = (std::rc::Rc::clone(&self.margins.data), gradients.len());
+        let (data, outputs) = (std::sync::Arc::clone(&self.margins.data), gradients.len());
         let parallel = (trees.trees.len() / outputs).max(1);
         let params =
             TreeParams { eta: self.params.tree.eta / parallel as f32, ..self.params.tree.clone() };

@@ -1,6 +1,6 @@
 //! Predictions and metrics of a finished model on a data set.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::alignment::Alignment;
 use super::margins::Margins;
@@ -17,7 +17,7 @@ use crate::{bail, memory};
 pub async fn predict(
     job: &Job,
     model: &Model,
-    data: &Rc<Dataset>,
+    data: &Arc<Dataset>,
     output: Output,
     rounds: Option<usize>,
 ) -> Result<Vec<f32>> {
@@ -55,7 +55,7 @@ fn refuse_unprepared(model: &Model, data: &Dataset) -> Result<()> {
 pub async fn evaluate(
     job: &Job,
     model: &Model,
-    data: &Rc<Dataset>,
+    data: &Arc<Dataset>,
     metrics: &[String],
     rounds: Option<usize>,
 ) -> Result<Vec<(String, f64)>> {

@@ -1,7 +1,9 @@
 //! Turns a request to train into a model to start from and the means to extend it.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
+
+use send_wrapper::SendWrapper;
 
 use super::alignment::Alignment;
 use super::classes::{classes_of, default_objective};
@@ -27,7 +29,7 @@ const CUSTOM_BASE_SCORE: f32 = 0.5;
 
 /// Takes the model, the rows and the custom objective out of `training`.
 pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model, RoundBuilder)> {
-    let data = Rc::clone(&training.data);
+    let data = Arc::clone(&training.data);
     let earlier = training.model.take().map(Model::into_trainable).transpose()?;
     let (unscaled, classes) = resolve(training, &training.params, earlier.as_ref())?;
     job.tick().await?;
@@ -45,7 +47,10 @@ pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model
 
     job.tick().await?;
     let (loss, outputs) = match training.custom_objective.take() {
-        Some(custom) => (Loss::Custom(custom), custom_outputs(&params.objective, view.targets())),
+        Some(custom) => (
+            Loss::Custom(SendWrapper::new(custom)),
+            custom_outputs(&params.objective, view.targets()),
+        ),
         None => {
             let objective = objective::build(&params.objective, view.targets())?;
             let outputs = objective.outputs();

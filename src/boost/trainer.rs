@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use send_wrapper::SendWrapper;
 use serde::{Deserialize, Serialize};
 
 use super::alignment::Alignment;
@@ -47,7 +48,7 @@ pub struct Trainer {
     builder: RoundBuilder,
     /// The validation rows, and their margins if they are another data set's.
     validation: Option<(View, Option<Margins>)>,
-    custom_metric: Option<Rc<dyn CustomMetric>>,
+    custom_metric: Option<SendWrapper<Rc<dyn CustomMetric>>>,
     scores_training_rows: bool,
     rounds: usize,
     /// `None` while there is a starting model that has not been scored.
@@ -83,7 +84,7 @@ impl Trainer {
             model,
             builder,
             validation,
-            custom_metric: training.custom_metric,
+            custom_metric: training.custom_metric.map(SendWrapper::new),
             scores_training_rows: training.scores_training_rows,
             rounds,
             starting_scores,
@@ -128,6 +129,14 @@ impl Trainer {
         report.validation = self.score_validation(job).await?;
         self.history.push(report);
         Ok(())
+    }
+
+    /// Whether its next round needs neither a store nor the caller.
+    pub fn runs_on_any_thread(&self) -> bool {
+        let has_other_rows = matches!(self.validation, Some((_, Some(_))));
+        !has_other_rows
+            && self.custom_metric.is_none()
+            && self.builder.runs_on_any_thread(&self.model)
     }
 
     /// How many rounds it was asked for.

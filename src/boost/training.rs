@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::classes::{classes_of, default_objective, numbered_labels};
 use super::custom::{CustomMetric, CustomObjective};
@@ -16,7 +17,7 @@ use crate::table::{Class, LabelType, Targets};
 
 #[derive(Clone)]
 pub struct Training {
-    pub data: Rc<Dataset>,
+    pub data: Arc<Dataset>,
     /// The rows to train on, ascending. `None` is all of them.
     pub rows: Option<Vec<u32>>,
     pub validation: Option<Validation>,
@@ -34,13 +35,13 @@ pub struct Training {
 
 #[derive(Clone)]
 pub enum Validation {
-    Dataset(Rc<Dataset>),
+    Dataset(Arc<Dataset>),
     /// Rows of the training data set, ascending, that `Training::rows` leaves out.
     HeldOut(Vec<u32>),
 }
 
 impl Training {
-    pub fn new(data: Rc<Dataset>, params: Checked) -> Self {
+    pub fn new(data: Arc<Dataset>, params: Checked) -> Self {
         Self {
             data,
             rows: None,

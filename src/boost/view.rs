@@ -1,7 +1,7 @@
 //! Some of a data set's rows, as objectives and metrics see them.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::classes::numbered_labels;
 use crate::error::Result;
@@ -12,7 +12,7 @@ use crate::{bail, memory};
 
 /// Classes are numbered, and rows of weight 0 are left out. Features are never copied.
 pub(super) struct View {
-    data: Rc<Dataset>,
+    data: Arc<Dataset>,
     /// Ascending, or `None` for all.
     rows: Option<Vec<u32>>,
     /// `None` where the data set's own serve.
@@ -21,7 +21,7 @@ pub(super) struct View {
 
 impl View {
     pub fn new(
-        data: &Rc<Dataset>,
+        data: &Arc<Dataset>,
         rows: Option<Vec<u32>>,
         classes: &[Class],
         objective: &ObjectiveSpec,
@@ -35,7 +35,7 @@ impl View {
                 bail!(InvalidData, "No row with a weight above 0 is left to train on or to score.");
             }
         }
-        let mut view = Self { data: Rc::clone(data), rows, targets: None };
+        let mut view = Self { data: Arc::clone(data), rows, targets: None };
         let labels = numbered_labels(data, classes, objective)?;
         if labels.is_some() || view.rows.is_some() {
             view.targets = Some(Targets {

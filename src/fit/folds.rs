@@ -7,6 +7,7 @@ use super::stopping::EarlyStopping;
 use crate::boost::{Trainer, Training};
 use crate::error::Result;
 use crate::memory;
+use crate::runtime::SideBySide;
 
 /// Rounds are counted from 1; round 0 is the starting model, if there is one.
 pub struct Folds {
@@ -16,6 +17,7 @@ pub struct Folds {
     /// How many of the trainers, from the first, take part.
     active: usize,
     training_ms: f64,
+    side_by_side: SideBySide,
 }
 
 /// A score over the folds in which it is defined.
@@ -48,7 +50,13 @@ impl Spread {
 impl Folds {
     /// No fold takes part, or takes memory for its rows' state, before [`Self::activate`].
     pub fn new(folds: Vec<Training>) -> Self {
-        Self { waiting: folds.into_iter(), trainers: Vec::new(), active: 0, training_ms: 0.0 }
+        Self {
+            waiting: folds.into_iter(),
+            trainers: Vec::new(),
+            active: 0,
+            training_ms: 0.0,
+            side_by_side: SideBySide::default(),
+        }
     }
 
     /// Makes the first `count` folds those that take part. The others keep their rounds.
@@ -88,10 +96,10 @@ impl Folds {
     }
 
     pub async fn advance_to(&mut self, session: Session<'_>, round: usize) -> Result<()> {
-        for trainer in &mut self.trainers[..self.active] {
-            while trainer.history().len() < round {
-                self.training_ms += session.run_round(trainer).await?;
-            }
+        while !self.have_reached(round) {
+            let active = self.trainers[..self.active].iter_mut();
+            let mut behind = Vec::from_iter(active.filter(|it| it.history().len() < round));
+            self.training_ms += session.run_rounds(&mut self.side_by_side, &mut behind).await?;
         }
         Ok(())
     }

@@ -47,7 +47,7 @@ pub(super) async fn check(
 
 /// One feature of every row, less its offset. Values that come from bins keep their order.
 pub(super) async fn values_of(job: &Job, data: &Dataset, column: usize) -> Result<Vec<f32>> {
-    if let Some(spool) = &data.spool {
+    if let Some(spool) = data.spool() {
         let offset = data.schema().columns[column].offset;
         return Ok(spool.column(column).await?.iter().map(|date| (date - offset) as f32).collect());
     }

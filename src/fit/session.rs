@@ -7,7 +7,7 @@ use super::folds::Spread;
 use super::tune::Trial;
 use crate::boost::{RoundReport, Trainer};
 use crate::error::Result;
-use crate::runtime::{Job, Phase};
+use crate::runtime::{Job, Phase, SideBySide};
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -87,8 +87,32 @@ impl Session<'_> {
     pub(super) async fn run_round(self, trainer: &mut Trainer) -> Result<f64> {
         let start = self.caller.elapsed_ms();
         trainer.run_round(self.job).await?;
-        let spent_ms = self.caller.elapsed_ms() - start;
         self.count_rounds(trainer, 1);
+        self.rest_after(start).await
+    }
+
+    /// Runs one round of each, and returns how long that took.
+    pub(super) async fn run_rounds(
+        self,
+        side_by_side: &mut SideBySide,
+        trainers: &mut [&mut Trainer],
+    ) -> Result<f64> {
+        if !trainers.iter().all(|trainer| trainer.runs_on_any_thread()) {
+            let mut spent_ms = 0.0;
+            for trainer in trainers {
+                spent_ms += self.run_round(trainer).await?;
+            }
+            return Ok(spent_ms);
+        }
+        let start = self.caller.elapsed_ms();
+        side_by_side.run(self.job, trainers, async |job, it| it.run_round(job).await).await?;
+        trainers.iter().for_each(|trainer| self.count_rounds(trainer, 1));
+        self.rest_after(start).await
+    }
+
+    /// Returns the time from `start` until the rest.
+    async fn rest_after(self, start: f64) -> Result<f64> {
+        let spent_ms = self.caller.elapsed_ms() - start;
         self.job.tick().await?;
         self.caller.between_rounds().await?;
         Ok(spent_ms)

@@ -14,6 +14,10 @@ use crate::runtime::radix::ordered_bits;
 use crate::table::{Matrix, Values};
 
 const TASK_ROWS: usize = 2048;
+/// Threads divide rows page by page, so a table of few pages is cut into even ones for up to this
+/// many threads. Shorter pages than these cost more at each node than the threads save.
+const MOST_SHARING_THREADS: usize = 8;
+const LEAST_SHARED_ROWS: usize = 2048;
 
 pub(super) struct Binner<'a> {
     layout: &'a Layout,
@@ -22,18 +26,20 @@ pub(super) struct Binner<'a> {
     /// The rows of the page being filled, of which those before `next_row` are done.
     page: Range<usize>,
     next_row: usize,
+    page_rows: usize,
     dense: Vec<u8>,
     sparse: Vec<Vec<SparseEntry>>,
 }
 
 impl<'a> Binner<'a> {
-    pub fn new(layout: &'a Layout) -> Result<Self> {
+    pub fn new(layout: &'a Layout, threads: usize) -> Result<Self> {
         let dense_tiles = &layout.tiles[..layout.dense_tiles];
         let table = |tile: &'a Tile| {
             let members = if tile.kind == TileKind::Narrow { &tile.members[..] } else { &[] };
             members.chunks(MAX_LANES).map(|members| SearchTable::new(layout, members)).collect()
         };
-        let page = 0..layout.page_rows.min(layout.rows);
+        let page_rows = page_rows(layout, threads);
+        let page = 0..page_rows.min(layout.rows);
         Ok(Self {
             layout,
             tables: dense_tiles.iter().map(table).collect(),
@@ -41,6 +47,7 @@ impl<'a> Binner<'a> {
             sparse: vec![Vec::new(); layout.sparse_tiles().len()],
             page,
             next_row: 0,
+            page_rows,
         })
     }
 
@@ -63,7 +70,7 @@ impl<'a> Binner<'a> {
 
     fn close_page(&mut self) -> Result<Page> {
         let page = BinnedPage::assemble(self.layout, self.page.clone(), &self.dense, &self.sparse)?;
-        self.page = self.next_row..self.layout.rows.min(self.next_row + self.layout.page_rows);
+        self.page = self.next_row..self.layout.rows.min(self.next_row + self.page_rows);
         self.dense.truncate(self.page.len() * self.layout.dense_row_bytes);
         self.dense.fill(0);
         self.sparse.iter_mut().for_each(Vec::clear);
@@ -135,6 +142,15 @@ impl<'a> Binner<'a> {
         })
         .await
     }
+}
+
+fn page_rows(layout: &Layout, threads: usize) -> usize {
+    let fewest = layout.rows.div_ceil(layout.page_rows);
+    if fewest > MOST_SHARING_THREADS {
+        return layout.page_rows;
+    }
+    let even = fewest.next_multiple_of(threads.min(MOST_SHARING_THREADS));
+    layout.rows.div_ceil(even.min(layout.rows / LEAST_SHARED_ROWS).max(fewest))
 }
 
 /// Like [`SearchTable::bin`], adds to codes that start as zeros.

@@ -10,6 +10,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 
@@ -100,10 +101,6 @@ impl PageCache {
         bundles.iter().flat_map(|bundle| &bundle.extents).map(|it| it.rows.clone()).collect()
     }
 
-    pub fn is_resident(&self) -> bool {
-        self.bundles.borrow().iter().all(|bundle| bundle.resident.is_some())
-    }
-
     pub fn resident_bytes(&self) -> usize {
         let bundles = self.bundles.borrow();
         bundles.iter().filter_map(|bundle| Some(bundle.resident.as_ref()?.1.bytes())).sum()
@@ -154,7 +151,7 @@ impl PageCache {
 
     /// Starts a pass.
     pub fn cursor(&self, residency: Residency) -> Cursor<'_> {
-        self.storage.passes.update(|passes| passes + 1);
+        self.storage.passes.fetch_add(1, Ordering::Relaxed);
         Cursor::new(self, residency)
     }
 

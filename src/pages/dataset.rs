@@ -1,9 +1,12 @@
 //! A source's rows, read into pages.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, MutexGuard};
 
+use send_wrapper::SendWrapper;
 use serde::{Deserialize, Serialize};
 
 use super::binned::BinnedPage;
@@ -58,7 +61,8 @@ pub struct DatasetStats {
     pub tree_visits: u64,
 }
 
-/// Has raw pages, binned pages or both.
+/// Has raw pages, binned pages or both. Any thread may read it, but only the one that built it can
+/// reach its store.
 pub struct Dataset {
     pub(super) schema: Schema,
     pub(super) targets: Targets,
@@ -66,12 +70,12 @@ pub struct Dataset {
     pub(super) warnings: Vec<String>,
     pub(super) max_bin: usize,
     pub(super) content_hash: u64,
-    pub(super) storage: Rc<Storage>,
-    pub(super) raw: Option<Rc<PageCache>>,
-    pub(super) binned: Rc<OnceCell<BinnedPages>>,
+    pub(super) storage: SendWrapper<Rc<Storage>>,
+    pub(super) raw: Option<SendWrapper<Rc<PageCache>>>,
+    pub(super) binned: SendWrapper<Rc<OnceCell<BinnedPages>>>,
     /// Rows from which columns have yet to be derived. With it, there are no pages.
-    pub spool: Option<Rc<Spool>>,
-    pub margins: RefCell<MarginCache>,
+    pub(super) spool: Option<SendWrapper<Rc<Spool>>>,
+    pub(super) margins: Mutex<MarginCache>,
     /// The ascending positions in the source of the rows that were left out for want of a label.
     pub unlabelled_rows: Vec<u32>,
     /// Of the reading that built it. They are not stored.
@@ -161,11 +165,11 @@ impl Dataset {
             warnings,
             max_bin: options.max_bin,
             content_hash,
-            storage,
-            raw: raw.filter(|_| keeps_raw).map(Rc::new),
-            binned: Rc::new(binned),
+            storage: SendWrapper::new(storage),
+            raw: raw.filter(|_| keeps_raw).map(|raw| SendWrapper::new(Rc::new(raw))),
+            binned: SendWrapper::new(Rc::new(binned)),
             spool: None,
-            margins: RefCell::default(),
+            margins: Mutex::default(),
             unlabelled_rows,
             findings,
         })
@@ -180,11 +184,11 @@ impl Dataset {
             warnings: Vec::new(),
             max_bin,
             content_hash: 0,
-            storage: Storage::new(Rc::new(MemoryStore::default()), 0),
+            storage: SendWrapper::new(Storage::new(Rc::new(MemoryStore::default()), 0)),
             raw: None,
-            binned: Rc::default(),
+            binned: SendWrapper::new(Rc::default()),
             spool: None,
-            margins: RefCell::default(),
+            margins: Mutex::default(),
             unlabelled_rows: Vec::new(),
             findings: Vec::new(),
         }
@@ -201,11 +205,11 @@ impl Dataset {
             targets,
             missing_counts: self.missing_counts.clone(),
             warnings: Vec::new(),
-            storage: Rc::clone(&self.storage),
+            storage: self.storage.clone(),
             raw: self.raw.clone(),
-            binned: Rc::clone(&self.binned),
+            binned: self.binned.clone(),
             spool: None,
-            margins: RefCell::default(),
+            margins: Mutex::default(),
             unlabelled_rows: Vec::new(),
             findings: Vec::new(),
             ..*self
@@ -222,6 +226,14 @@ impl Dataset {
 
     pub fn rows(&self) -> usize {
         self.targets.rows
+    }
+
+    pub fn spool(&self) -> Option<&Rc<Spool>> {
+        self.spool.as_deref()
+    }
+
+    pub fn margins(&self) -> MutexGuard<'_, MarginCache> {
+        self.margins.lock().unwrap()
     }
 
     pub fn missing_counts(&self) -> &[usize] {
@@ -244,13 +256,13 @@ impl Dataset {
     pub fn stats(&self) -> DatasetStats {
         DatasetStats {
             pages: self.binned.get().map_or(0, |binned| binned.cache.pages())
-                + self.raw.as_deref().map_or(0, PageCache::pages),
-            bytes_in_memory: self.storage.bytes_in_memory.get(),
+                + self.raw().map_or(0, PageCache::pages),
+            bytes_in_memory: self.storage.bytes_in_memory(),
             bytes_in_cache: self.storage.bytes_stored.get(),
             bytes_read: self.storage.bytes_read.get(),
-            passes: self.storage.passes.get(),
+            passes: self.storage.passes.load(Ordering::Relaxed),
             cache: self.storage.store.name(),
-            tree_visits: self.margins.borrow().tree_visits,
+            tree_visits: self.margins().tree_visits,
         }
     }
 
@@ -306,8 +318,8 @@ impl Dataset {
         most_rows: usize,
         visit: impl Fn(&Matrix, Range<usize>, &mut [T]) -> Result<()> + Sync,
     ) -> Result<()> {
-        let (cache, layout) = match (&self.raw, self.binned.get()) {
-            (Some(raw), _) => (&**raw, None),
+        let (cache, layout) = match (self.raw(), self.binned.get()) {
+            (Some(raw), _) => (raw, None),
             (None, Some(binned))
                 if thresholds.all(|(column, at)| binned.layout().cuts(column).resolves(at)) =>
             {
@@ -349,7 +361,11 @@ impl Dataset {
     }
 
     fn raw_pages(&self, purpose: &str) -> Result<&PageCache> {
-        self.raw.as_deref().ok_or_else(|| raw_values_needed(purpose))
+        self.raw().ok_or_else(|| raw_values_needed(purpose))
+    }
+
+    pub(super) fn raw(&self) -> Option<&PageCache> {
+        self.raw.as_deref().map(Rc::as_ref)
     }
 }
 

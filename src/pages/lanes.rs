@@ -14,7 +14,7 @@ use crate::memory;
 /// With more lanes than this, dividing rows is too small a part of the work to spend memory on.
 const MAX_ROW_BYTES: usize = 128;
 
-pub struct LaneCopies {
+pub(super) struct LaneCopies {
     pub pages: Vec<PageLanes>,
     _room: Reservation,
 }

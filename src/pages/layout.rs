@@ -72,6 +72,7 @@ pub struct Member {
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub rows: usize,
+    /// The most that a page holds.
     pub page_rows: usize,
     pub columns: Vec<ColumnBins>,
     /// The dense tiles, then the sparse ones.

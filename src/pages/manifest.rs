@@ -1,9 +1,10 @@
 //! Everything about a stored data set besides its pages, schema and targets.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use send_wrapper::SendWrapper;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{CacheIndex, PageCache};
@@ -67,9 +68,7 @@ impl Dataset {
 
     /// Reads and checks every page that is not in memory, and keeps none.
     pub async fn check_pages(&self, job: &Job) -> Result<()> {
-        for cache in
-            self.raw.as_deref().into_iter().chain(self.binned.get().map(|binned| &binned.cache))
-        {
+        for cache in self.raw().into_iter().chain(self.binned.get().map(|binned| &binned.cache)) {
             let mut cursor = cache.cursor(Residency::Keep);
             while !cursor.next_window(job, usize::MAX).await?.is_empty() {
                 job.tick().await?;
@@ -113,11 +112,11 @@ impl Dataset {
             warnings: manifest.warnings,
             max_bin: manifest.max_bin,
             content_hash: bytemuck::cast(manifest.content_hash),
-            storage,
-            raw: raw.map(Rc::new),
-            binned: Rc::new(binned.map_or_else(OnceCell::new, OnceCell::from)),
+            storage: SendWrapper::new(storage),
+            raw: raw.map(|raw| SendWrapper::new(Rc::new(raw))),
+            binned: SendWrapper::new(Rc::new(binned.map_or_else(OnceCell::new, OnceCell::from))),
             spool: None,
-            margins: RefCell::default(),
+            margins: Mutex::default(),
             unlabelled_rows: Vec::new(),
             findings: Vec::new(),
         }

@@ -1,19 +1,17 @@
-//! Binned pages, as the grower reads them.
+//! A data set's binned pages, in memory or in its store.
 
 use std::cell::{Cell, RefCell};
-use std::ops::Range;
-use std::rc::{Rc, Weak};
-use std::sync::Arc;
+use std::rc::Rc;
+use std::sync::{Arc, Weak};
 
 use super::binner::Binner;
 use super::cache::PageCache;
-use super::cursor::{Cursor, Residency};
 use super::feed::Feed;
 use super::lanes::LaneCopies;
 use super::layout::Layout;
 use super::page::Page;
+use super::resident::ResidentPages;
 use super::storage::{Reservation, Storage};
-use crate::bail;
 use crate::error::Result;
 use crate::runtime::{Job, Phase, Stage};
 
@@ -22,7 +20,7 @@ use crate::runtime::{Job, Phase, Stage};
 pub struct BinnedPages {
     layout: Arc<Layout>,
     pub(super) cache: PageCache,
-    in_use: Cell<bool>,
+    pub(super) in_use: Cell<bool>,
     lane_copies: RefCell<Weak<LaneCopies>>,
 }
 
@@ -42,7 +40,7 @@ impl BinnedPages {
         let stage = job.enter(Stage::Bin);
         let resident_share = (room as f64 / layout.total_bytes() as f64).min(1.0);
         let cache = PageCache::new(storage, layout.fingerprint, resident_share);
-        let mut binner = Binner::new(&layout)?;
+        let mut binner = Binner::new(&layout, job.threads())?;
         while let Some(rows) = feed.next(job).await? {
             for page in binner.push(job, &rows).await? {
                 cache.push(job, page).await?;
@@ -57,27 +55,25 @@ impl BinnedPages {
     }
 
     /// Holds pages made by [`super::BinnedPage::select`], within memory that the caller reserved.
-    pub async fn of_selection(&self, job: &Job, pages: Vec<Page>) -> Result<Self> {
-        let unlimited = Storage::new(Rc::clone(&self.cache.storage.store), usize::MAX);
-        let cache = PageCache::new(&unlimited, self.layout.fingerprint, 1.0);
-        for page in pages {
-            cache.push(job, page).await?;
-        }
-        cache.flush(job).await?;
-        Ok(Self::new(Arc::clone(&self.layout), cache))
+    pub fn of_selection(&self, pages: Vec<Page>) -> ResidentPages {
+        let layout = Arc::clone(&self.layout);
+        ResidentPages { layout, pages, lane_copies: None, passes: Arc::default() }
     }
 
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
-    /// The rows of each page.
-    pub fn page_rows(&self) -> Vec<Range<usize>> {
-        self.cache.page_rows()
-    }
-
-    pub fn is_resident(&self) -> bool {
-        self.cache.is_resident()
+    /// The pages, if all are in memory. Their lanes may be copied for as long as the result is held.
+    pub fn resident(&self) -> Option<ResidentPages> {
+        let bundles = 0..self.cache.bundles.borrow().len();
+        let bundles: Vec<_> = bundles.map(|at| self.cache.resident(at)).collect::<Option<_>>()?;
+        Some(ResidentPages {
+            layout: Arc::clone(&self.layout),
+            pages: bundles.concat(),
+            lane_copies: self.hold_lane_copies(),
+            passes: Arc::clone(&self.cache.storage.passes),
+        })
     }
 
     /// Sets `bytes` of the memory limit aside, moving pages to the store if it must.
@@ -90,59 +86,14 @@ impl BinnedPages {
         Ok(storage.reserve(bytes))
     }
 
-    /// The copies of lanes that some run of training holds.
-    pub fn lane_copies(&self) -> Option<Rc<LaneCopies>> {
-        self.lane_copies.borrow().upgrade()
-    }
-
-    /// Lets lanes be copied for as long as the result is held, if the limit has that room to spare.
-    pub fn hold_lane_copies(&self) -> Option<Rc<LaneCopies>> {
-        self.lane_copies().or_else(|| {
-            let bytes = LaneCopies::bytes(&self.layout).filter(|_| self.is_resident())?;
-            let room = self.cache.storage.reserve(bytes)?;
-            let copies = Rc::new(LaneCopies::new(&self.layout, self.cache.pages(), room));
-            self.lane_copies.replace(Rc::downgrade(&copies));
+    /// `None` unless they are worth making, and the limit has that room to spare.
+    fn hold_lane_copies(&self) -> Option<Arc<LaneCopies>> {
+        let held = self.lane_copies.borrow().upgrade();
+        held.or_else(|| {
+            let room = self.cache.storage.reserve(LaneCopies::bytes(&self.layout)?)?;
+            let copies = Arc::new(LaneCopies::new(&self.layout, self.cache.pages(), room));
+            self.lane_copies.replace(Arc::downgrade(&copies));
             Some(copies)
         })
-    }
-
-    /// Only one reader may exist at a time: each would need its own pages in flight.
-    pub fn reader(&self) -> Result<PageReader<'_>> {
-        if self.in_use.replace(true) {
-            bail!(Busy, "Another call is reading this data set. Wait for it to finish.");
-        }
-        Ok(PageReader { pages: self, cursor: None })
-    }
-}
-
-pub struct PageReader<'a> {
-    pages: &'a BinnedPages,
-    cursor: Option<Cursor<'a>>,
-}
-
-impl PageReader<'_> {
-    /// Goes back to the first page.
-    pub fn reset(&mut self) {
-        self.cursor = None;
-    }
-
-    /// Starts to read the next pages, which may keep this thread busy.
-    pub fn read_ahead(&mut self) -> Result<()> {
-        self.cursor.as_mut().map_or(Ok(()), Cursor::read_ahead)
-    }
-
-    /// The next pages in row order, as many as can be in memory together: all of them, when all are
-    /// resident. Empty at the end.
-    pub async fn next_pages(&mut self, job: &Job) -> Result<Vec<Page>> {
-        self.cursor
-            .get_or_insert_with(|| self.pages.cache.cursor(Residency::Grow))
-            .next_window(job, usize::MAX)
-            .await
-    }
-}
-
-impl Drop for PageReader<'_> {
-    fn drop(&mut self) {
-        self.pages.in_use.set(false);
     }
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use async_trait::async_trait;
+use send_wrapper::SendWrapper;
 
 use super::page::checksum;
 use super::store::{PageKey, PageStore, Shares, gone};
@@ -55,7 +56,7 @@ impl Dataset {
         Ok(Self {
             warnings,
             findings: source.findings(),
-            spool: Some(Rc::new(spool)),
+            spool: Some(SendWrapper::new(Rc::new(spool))),
             ..Self::without_pages(schema, targets, options.max_bin)
         })
     }

@@ -2,6 +2,9 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use super::store::PageStore;
 
@@ -9,10 +12,10 @@ pub(super) struct Storage {
     pub store: Rc<dyn PageStore>,
     pub memory_limit: usize,
     /// Resident pages and reservations.
-    pub bytes_in_memory: Cell<usize>,
+    bytes_in_memory: Arc<AtomicUsize>,
     pub bytes_stored: Cell<u64>,
     pub bytes_read: Cell<u64>,
-    pub passes: Cell<u64>,
+    pub passes: Arc<AtomicU64>,
     pub next_series: Cell<u32>,
 }
 
@@ -21,29 +24,33 @@ impl Storage {
         Rc::new(Self {
             store,
             memory_limit,
-            bytes_in_memory: Cell::new(0),
+            bytes_in_memory: Arc::default(),
             bytes_stored: Cell::new(0),
             bytes_read: Cell::new(0),
-            passes: Cell::new(0),
+            passes: Arc::default(),
             next_series: Cell::new(0),
         })
     }
 
-    pub fn free_bytes(&self) -> usize {
-        self.memory_limit - self.bytes_in_memory.get()
+    pub fn bytes_in_memory(&self) -> usize {
+        self.bytes_in_memory.load(Relaxed)
     }
 
-    pub fn reserve(self: &Rc<Self>, bytes: usize) -> Option<Reservation> {
+    pub fn free_bytes(&self) -> usize {
+        self.memory_limit - self.bytes_in_memory()
+    }
+
+    pub fn reserve(&self, bytes: usize) -> Option<Reservation> {
         (bytes <= self.free_bytes()).then(|| {
-            self.bytes_in_memory.update(|used| used + bytes);
-            Reservation { storage: Rc::clone(self), bytes }
+            self.bytes_in_memory.fetch_add(bytes, Relaxed);
+            Reservation { used: Arc::clone(&self.bytes_in_memory), bytes }
         })
     }
 }
 
 /// A share of the memory limit, given back when dropped.
 pub struct Reservation {
-    storage: Rc<Storage>,
+    used: Arc<AtomicUsize>,
     bytes: usize,
 }
 
@@ -55,6 +62,6 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.storage.bytes_in_memory.update(|used| used - self.bytes);
+        self.used.fetch_sub(self.bytes, Relaxed);
     }
 }

@@ -162,6 +162,14 @@ impl Job {
         });
     }
 
+    /// Moves time from the current stage to those that other jobs went through in it.
+    pub(super) fn share_out(&self, by_stage: [f64; Stage::NAMES.len()]) {
+        self.book(|times| {
+            times.by_stage[self.stage.get().0 as usize] -= by_stage.iter().sum::<f64>();
+            times.by_stage.iter_mut().zip(by_stage).for_each(|(sum, ms)| *sum += ms);
+        });
+    }
+
     pub fn stage_times(&self) -> StageTimes {
         self.enter(self.stage.get().0);
         self.times.get()
@@ -175,9 +183,9 @@ impl Job {
     ) -> Result<bool> {
         let most_tasks = tasks.size_hint().1.unwrap_or(usize::MAX);
         let helpers = self.threads.min(most_tasks).saturating_sub(1);
-        let start = (self.clock)();
+        let start = (most_tasks > 1).then(self.clock);
         let finished = parallel::drain(tasks, helpers, run, (side_task, &|| self.slice_is_over()));
-        if most_tasks > 1 {
+        if let Some(start) = start {
             self.book(|times| times.parallel += (self.clock)() - start);
         }
         finished

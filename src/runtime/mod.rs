@@ -14,6 +14,8 @@ mod progress;
 pub mod radix;
 pub mod random;
 #[cfg(feature = "train")]
+mod side_by_side;
+#[cfg(feature = "train")]
 mod steps;
 
 #[cfg(feature = "train")]
@@ -24,5 +26,7 @@ pub use job::{Clock, Host, Job, SideTask};
 pub use parallel::thread_index;
 #[cfg(feature = "train")]
 pub use progress::{Phase, Progress, Stage, StageTimes};
+#[cfg(feature = "train")]
+pub use side_by_side::SideBySide;
 #[cfg(feature = "train")]
 pub use steps::end_step;

@@ -19,6 +19,20 @@ pub enum Purpose {
     Members,
 }
 
+/// A probability, in the form that is quickest to draw against.
+#[derive(Clone, Copy)]
+pub struct Chance(u64);
+
+impl Chance {
+    pub fn new(probability: f64) -> Self {
+        Self((probability * (1u64 << 53) as f64).ceil() as u64)
+    }
+
+    pub fn is_certain(self) -> bool {
+        self.0 >= 1 << 53
+    }
+}
+
 impl Key {
     pub fn new(seed: u64) -> Self {
         Self(0).at_u64(seed)
@@ -38,7 +52,12 @@ impl Key {
 
     /// Uniform in [0, 1).
     pub fn unit(self) -> f64 {
-        (self.0 >> 11) as f64 / (1u64 << 53) as f64
+        (self.0 >> 11) as i64 as f64 / (1u64 << 53) as f64
+    }
+
+    /// Whether [`Self::unit`] is below the probability.
+    pub fn hits(self, chance: Chance) -> bool {
+        self.0 >> 11 < chance.0
     }
 
     /// Uniform in `0..count`.

@@ -63,9 +63,13 @@ impl Default for Divider {
 /// Both ways keep each side's order, put the left side first and return its length.
 impl Divider {
     pub fn divide(&mut self, rows: &mut [u16], goes_left: impl Fn(usize) -> bool) -> usize {
-        for (step, sides) in rows.chunks(STEP).zip(&mut *self.sides) {
-            *sides =
-                step.iter().rfold(0, |sides, &row| sides << 1 | u8::from(goes_left(row.into())));
+        let sides_of = |step: &[u16]| {
+            step.iter().rfold(0, |sides, &row| sides << 1 | u8::from(goes_left(row.into())))
+        };
+        let (steps, rest) = rows.as_chunks::<STEP>();
+        steps.iter().zip(&mut *self.sides).for_each(|(step, sides)| *sides = sides_of(step));
+        if !rest.is_empty() {
+            self.sides[steps.len()] = sides_of(rest);
         }
         self.move_rows(rows)
     }

@@ -7,7 +7,7 @@ use super::{SamplingMethod, TreeParams};
 use crate::error::Result;
 use crate::memory;
 use crate::runtime::Job;
-use crate::runtime::random::{Key, Purpose};
+use crate::runtime::random::{Chance, Key, Purpose};
 
 /// A row's size in gradient-based sampling is `sqrt(g² + HESSIAN_SHARE * h²)`.
 const HESSIAN_SHARE: f64 = 0.1;
@@ -19,7 +19,7 @@ pub struct RowSample<'a> {
     shared: &'a Gradients,
     /// Replaces `shared` where sampling changed the values.
     own: Option<Gradients>,
-    rate: f64,
+    rate: Chance,
     key: Key,
 }
 
@@ -33,19 +33,20 @@ impl<'a> RowSample<'a> {
         let sample = Self {
             shared: gradients,
             own: None,
-            rate: params.subsample.into(),
+            rate: Chance::new(params.subsample.into()),
             key: tree.with(Purpose::Rows),
         };
         if params.sampling_method == SamplingMethod::Uniform || params.subsample >= 1.0 {
             return Ok(sample);
         }
-        let own = sample_by_gradient(job, gradients.pairs(), sample.rate, sample.key).await?;
-        Ok(Self { own: Some(own), rate: 1.0, ..sample })
+        let own =
+            sample_by_gradient(job, gradients.pairs(), params.subsample.into(), sample.key).await?;
+        Ok(Self { own: Some(own), rate: Chance::new(1.0), ..sample })
     }
 
     /// Every row that is not idle.
     pub fn whole(gradients: &'a Gradients) -> Self {
-        Self { shared: gradients, own: None, rate: 1.0, key: Key::new(0) }
+        Self { shared: gradients, own: None, rate: Chance::new(1.0), key: Key::new(0) }
     }
 
     pub fn gradients(&self) -> &Gradients {
@@ -53,12 +54,12 @@ impl<'a> RowSample<'a> {
     }
 
     pub fn keeps_all(&self) -> bool {
-        self.rate >= 1.0 && !self.gradients().may_have_idle_rows()
+        self.rate.is_certain() && !self.gradients().may_have_idle_rows()
     }
 
     #[inline]
     pub fn keeps(&self, row: usize, pair: GradientPair) -> bool {
-        !pair.is_idle() & (self.rate >= 1.0 || self.key.at(row).unit() < self.rate)
+        !pair.is_idle() & self.key.at(row).hits(self.rate)
     }
 }
 

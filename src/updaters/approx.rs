@@ -1,13 +1,14 @@
 //! Grows trees on cuts that are found anew each round, weighted by the hessians.
 
 use async_trait::async_trait;
+use send_wrapper::SendWrapper;
 
-use super::hist::Hist;
-use super::{Registration, TreeTask, Updater};
+use super::{Registration, TreeTask, Updater, hist};
 use crate::error::Result;
-use crate::pages::{BinnedPages, Dataset};
+use crate::pages::{BinnedPages, Dataset, Pages};
 use crate::runtime::Job;
 use crate::tree::TreeParams;
+use crate::tree::grower::Grower;
 
 pub(super) const REGISTRATION: Registration = Registration {
     name: "grow_histmaker",
@@ -19,9 +20,9 @@ pub(super) const REGISTRATION: Registration = Registration {
 
 #[derive(Default)]
 struct Approx {
-    hist: Hist,
+    grower: Grower,
     /// The last pages, which serve again if the cuts have not moved.
-    pages: Option<BinnedPages>,
+    pages: Option<SendWrapper<BinnedPages>>,
 }
 
 #[async_trait(?Send)]
@@ -39,9 +40,12 @@ impl Updater for Approx {
             let pages =
                 match self.pages.take().filter(|pages| pages.layout().columns == layout.columns) {
                     Some(pages) => pages,
-                    None => data.bin(job, layout).await?,
+                    None => SendWrapper::new(data.bin(job, layout).await?),
                 };
-            self.hist.grow(job, self.pages.insert(pages), params, same_output).await?;
+            let pages = &*self.pages.insert(pages);
+            let resident = pages.resident();
+            let pages = resident.as_ref().map_or(Pages::Stored(pages), Pages::Resident);
+            hist::grow(job, (&mut self.grower, pages), params, same_output).await?;
         }
         Ok(())
     }

@@ -1,12 +1,10 @@
 //! Grows trees on the bins that the data set was built with.
 
-use std::rc::Rc;
-
 use async_trait::async_trait;
 
 use super::{Registration, TreeTask, Updater};
 use crate::error::Result;
-use crate::pages::{BinnedPages, Dataset, LaneCopies};
+use crate::pages::{Dataset, Pages, ResidentPages};
 use crate::runtime::Job;
 use crate::tree::TreeParams;
 use crate::tree::grower::{Grower, Seed};
@@ -21,32 +19,27 @@ pub(super) const REGISTRATION: Registration = Registration {
 };
 
 #[derive(Default)]
-pub(super) struct Hist {
+struct Hist {
     grower: Grower,
-    lane_copies: Option<Rc<LaneCopies>>,
+    resident: Option<ResidentPages>,
 }
 
-impl Hist {
-    pub async fn grow(
-        &mut self,
-        job: &Job,
-        pages: &BinnedPages,
-        params: &TreeParams,
-        trees: &mut [TreeTask<'_>],
-    ) -> Result<()> {
-        let mut seeds = Vec::new();
-        for task in &*trees {
-            seeds.push(Seed {
-                sample: RowSample::draw(job, task.gradients, params, task.key).await?,
-                key: task.key,
-            });
-        }
-        let grown = self.grower.grow(job, pages, params, &seeds).await?;
-        for (task, (tree, leaves)) in trees.iter_mut().zip(grown) {
-            (task.tree, task.leaves) = (tree, Some(leaves));
-        }
-        Ok(())
+pub(super) async fn grow(
+    job: &Job,
+    (grower, pages): (&mut Grower, Pages<'_>),
+    params: &TreeParams,
+    trees: &mut [TreeTask<'_>],
+) -> Result<()> {
+    let mut seeds = Vec::new();
+    for task in &*trees {
+        let sample = RowSample::draw(job, task.gradients, params, task.key).await?;
+        seeds.push(Seed { sample, key: task.key });
     }
+    let grown = grower.grow(job, pages, params, &seeds).await?;
+    for (task, (tree, leaves)) in trees.iter_mut().zip(grown) {
+        (task.tree, task.leaves) = (tree, Some(leaves));
+    }
+    Ok(())
 }
 
 #[async_trait(?Send)]
@@ -58,8 +51,17 @@ impl Updater for Hist {
         params: &TreeParams,
         trees: &mut [TreeTask<'_>],
     ) -> Result<()> {
-        let pages = data.binned(job).await?;
-        self.lane_copies = pages.hold_lane_copies();
-        self.grow(job, pages, params, trees).await
+        if self.resident.is_none() {
+            self.resident = data.binned(job).await?.resident();
+        }
+        let pages = match &self.resident {
+            Some(resident) => Pages::Resident(resident),
+            None => Pages::Stored(data.binned(job).await?),
+        };
+        grow(job, (&mut self.grower, pages), params, trees).await
+    }
+
+    fn runs_on_any_thread(&self) -> bool {
+        self.resident.is_some()
     }
 }

@@ -28,7 +28,7 @@ pub struct TreeTask<'a> {
 }
 
 #[async_trait(?Send)]
-pub trait Updater {
+pub trait Updater: Send {
     /// Fills or changes all the trees, sharing passes over the data where it can.
     async fn update(
         &mut self,
@@ -37,6 +37,11 @@ pub trait Updater {
         params: &TreeParams,
         trees: &mut [TreeTask<'_>],
     ) -> Result<()>;
+
+    /// Whether it will leave the data set's store alone from now on.
+    fn runs_on_any_thread(&self) -> bool {
+        false
+    }
 }
 
 /// An updater's entry in the registry.

@@ -9,6 +9,7 @@ mod versions;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use pollster::block_on;
@@ -26,7 +27,7 @@ fn new_store() -> Rc<MemoryStore> {
     Rc::default()
 }
 
-fn dataset(rows: usize, store: Rc<dyn PageStore>) -> Rc<Dataset> {
+fn dataset(rows: usize, store: Rc<dyn PageStore>) -> Arc<Dataset> {
     let options = DatasetOptions { keep_raw: true, ..DatasetOptions::default() };
     block_on(rows::dataset(&Job::native(1), rows, store, options))
 }
@@ -36,7 +37,7 @@ fn finish(training: Training) -> Vec<u8> {
 }
 
 /// Twelve rounds with early stopping on held-out rows.
-fn run(data: &Rc<Dataset>, params: &[(&str, &str)]) -> Request {
+fn run(data: &Arc<Dataset>, params: &[(&str, &str)]) -> Request {
     let hold_out = Some(HoldOut { fraction: 0.25, ..HoldOut::default() });
     Request { hold_out, patience: Some(3), ..rows::training(data, params, 12).into() }
 }
@@ -102,7 +103,7 @@ fn a_saved_data_set_opens_as_it_was_and_notices_damaged_targets() {
     let (job, store) = (Job::native(1), new_store());
     let data = dataset(40_000, store.clone());
     let record = block_on(save_dataset(&job, &data, &*store)).unwrap();
-    let opened = Rc::new(block_on(open_dataset(&job, &record, store.clone(), 0)).unwrap());
+    let opened = Arc::new(block_on(open_dataset(&job, &record, store.clone(), 0)).unwrap());
     assert_eq!((opened.schema(), opened.warnings()), (data.schema(), data.warnings()));
     assert!(opened.targets() == data.targets());
     for method in ["hist", "approx"] {

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::fs;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use pollster::block_on;
 use wasmboost::error::Code;
@@ -77,7 +78,7 @@ fn a_data_set_of_every_version_trains_as_a_fresh_one_does() {
         for (series, index, bytes) in pages {
             block_on(store.write(PageKey { series, index }, &bytes)).unwrap();
         }
-        let opened = Rc::new(block_on(open_dataset(&Job::native(1), &record, store, 0)).unwrap());
+        let opened = Arc::new(block_on(open_dataset(&Job::native(1), &record, store, 0)).unwrap());
         for method in ["hist", "approx"] {
             let file = |data| finish(rows::training(data, &[("tree_method", method)], 2));
             // Version 1 kept no profile of its columns, so the files differ in that.

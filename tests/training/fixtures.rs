@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use pollster::block_on;
@@ -130,7 +131,7 @@ impl Table {
         }
     }
 
-    pub fn dataset(&self, route: Route) -> Rc<Dataset> {
+    pub fn dataset(&self, route: Route) -> Arc<Dataset> {
         self.source(route).into_dataset().unwrap()
     }
 
@@ -144,7 +145,7 @@ impl Table {
 }
 
 impl Source {
-    pub fn into_dataset(self) -> Result<Rc<Dataset>> {
+    pub fn into_dataset(self) -> Result<Arc<Dataset>> {
         let Route { threads, options, .. } = self.route;
         block_on(Dataset::build(
             &Job::native(threads),
@@ -152,7 +153,7 @@ impl Source {
             Rc::new(MemoryStore::default()),
             options,
         ))
-        .map(Rc::new)
+        .map(Arc::new)
     }
 }
 
@@ -213,10 +214,10 @@ fn compressed(matrix: &Matrix) -> Values {
     Values::Sparse { starts, columns, values }
 }
 
-pub fn training(data: &Rc<Dataset>, params: &Pairs, rounds: usize) -> Training {
+pub fn training(data: &Arc<Dataset>, params: &Pairs, rounds: usize) -> Training {
     Training {
         rounds: Some(rounds),
-        ..Training::new(Rc::clone(data), Given::from_pairs(params).check().unwrap())
+        ..Training::new(Arc::clone(data), Given::from_pairs(params).check().unwrap())
     }
 }
 
@@ -225,13 +226,13 @@ pub fn run(request: impl Into<Request>, threads: usize) -> Result<Trained> {
     block_on(fit::train(session, request.into(), None))
 }
 
-pub fn train(data: &Rc<Dataset>, params: &Pairs, rounds: usize) -> Model {
+pub fn train(data: &Arc<Dataset>, params: &Pairs, rounds: usize) -> Model {
     run(training(data, params, rounds), 2).unwrap().model
 }
 
 pub fn engine_margins(
     model: &Model,
-    data: &Rc<Dataset>,
+    data: &Arc<Dataset>,
     rounds: Option<usize>,
 ) -> Result<Vec<f32>> {
     block_on(boost::predict(&Job::native(2), model, data, Output::Margin, rounds))

@@ -1,11 +1,12 @@
 //! Sources, the memory limit, and what a tree costs in passes.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use pollster::block_on;
 use wasmboost::error::Code;
 use wasmboost::pages::store::MemoryStore;
-use wasmboost::pages::{Dataset, DatasetOptions};
+use wasmboost::pages::{Dataset, DatasetOptions, Page, Pages};
 use wasmboost::runtime::Job;
 use wasmboost::runtime::random::Key;
 use wasmboost::table::{Matrix, Values};
@@ -43,22 +44,18 @@ fn a_replay_with_other_rows_is_refused() {
 fn a_reader_hands_out_every_row_in_order_and_excludes_a_second_one() {
     let (job, data) =
         (Job::native(1), table(70_000, 2, 1).dataset(Route::default().with_limit(70_000)));
-    let pages = block_on(data.binned(&job)).unwrap();
-    let mut reader = pages.reader().unwrap();
-    assert_eq!(pages.reader().err().unwrap().code, Code::Busy);
+    let pages = Pages::Stored(block_on(data.binned(&job)).unwrap());
     for _ in 0..2 {
+        let mut reader = pages.reader().unwrap();
+        assert_eq!(pages.reader().err().unwrap().code, Code::Busy);
         let windows = std::iter::repeat_with(|| block_on(reader.next_pages(&job)).unwrap());
         let rows: Vec<_> = windows
             .take_while(|pages| !pages.is_empty())
-            .flatten()
-            .map(|page| page.rows())
+            .flat_map(|pages| Vec::from_iter(pages.iter().map(Page::rows)))
             .collect();
-        assert_eq!(rows, [0..32_768, 32_768..65_536, 65_536..70_000]);
+        assert_eq!(rows, [0..17_500, 17_500..35_000, 35_000..52_500, 52_500..70_000]);
         assert!(block_on(reader.next_pages(&job)).unwrap().is_empty());
-        reader.reset();
     }
-    drop(reader);
-    assert!(pages.reader().is_ok());
 }
 
 #[test]
@@ -111,7 +108,7 @@ fn a_sparse_tables_memory_follows_its_entries() {
 fn a_persisted_data_set_trains_the_same_after_it_is_restored() {
     let (job, table, store) = (Job::native(2), table(3000, 9, 4), Rc::new(MemoryStore::default()));
     let route = Route::default().keeping_raw();
-    let data = Rc::new(
+    let data = Arc::new(
         block_on(Dataset::build(&job, Box::new(table.source(route)), store.clone(), route.options))
             .unwrap(),
     );
@@ -119,7 +116,7 @@ fn a_persisted_data_set_trains_the_same_after_it_is_restored() {
     let (expected, schema, targets) =
         (train(&data, &[], 2), data.schema().clone(), data.targets().clone());
     drop(data);
-    let restored = Rc::new(Dataset::restore(
+    let restored = Arc::new(Dataset::restore(
         serde_json::from_str(&manifest).unwrap(),
         schema,
         targets,

@@ -81,7 +81,8 @@ fn folds_stop_together_at_the_best_mean_or_when_told() {
 
     let stopping = Stopwatch { stop_at: 2, ..Stopwatch::default() };
     assert_eq!(cross_validate(request(99), &stopping).rounds, 2);
-    let timed = Request { time_limit_ms: Some(10.0), ..request(99) };
+    // The three folds take their first round in turn, and the later ones side by side.
+    let timed = Request { time_limit_ms: Some(6.0), ..request(99) };
     assert_eq!(cross_validate(timed, &Stopwatch::default()).rounds, 4);
 }
 

@@ -1,6 +1,7 @@
 //! A seeded source, and a short way to train on it.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use wasmboost::boost::Training;
@@ -67,13 +68,13 @@ pub async fn dataset(
     rows: usize,
     store: Rc<dyn PageStore>,
     options: DatasetOptions,
-) -> Rc<Dataset> {
-    Rc::new(Dataset::build(job, Box::new(Source(Some(rows))), store, options).await.unwrap())
+) -> Arc<Dataset> {
+    Arc::new(Dataset::build(job, Box::new(Source(Some(rows))), store, options).await.unwrap())
 }
 
-pub fn training(data: &Rc<Dataset>, params: &[(&str, &str)], rounds: usize) -> Training {
+pub fn training(data: &Arc<Dataset>, params: &[(&str, &str)], rounds: usize) -> Training {
     let params = Given::from_pairs(params).check().unwrap();
-    Training { rounds: Some(rounds), ..Training::new(Rc::clone(data), params) }
+    Training { rounds: Some(rounds), ..Training::new(Arc::clone(data), params) }
 }
 
 /// The file of the finished model.

@@ -171,7 +171,7 @@ impl Account<'_> {
         for (&row, &group) in holdout.rows.iter().zip(&holdout.groups) {
             folds[row as usize] = if holdout.fold_count == 1 { 0 } else { group.into() };
         }
-        let mut findings = match &data.spool {
+        let mut findings = match data.spool() {
             Some(spool) => {
                 examine_rows(job, data.schema(), &**spool, &task.targets, has_classes, &folds)
                     .await?
@@ -199,7 +199,7 @@ impl Account<'_> {
             ),
             (self.was_cut_short, "The search was ended early. More time may give a better model."),
             (
-                data.spool.is_none() && could_derive,
+                data.spool().is_none() && could_derive,
                 "No columns were derived from the dates and categories. With them the model may be better.",
             ),
         ];

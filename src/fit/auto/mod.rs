@@ -21,7 +21,6 @@ mod table;
 mod task;
 mod threshold;
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -85,7 +84,7 @@ pub async fn auto_train(
     };
     let mut folds = Holdout::split(&task, &folding, &splitter, effort.unwrap_or_default().folds())?;
     let mut table =
-        Table::new(job, Rc::clone(&request.training.data), &task, folds.len(), seed).await?;
+        Table::new(job, Arc::clone(&request.training.data), &task, folds.len(), seed).await?;
     let size = SizeLimit(options.max_model_bytes);
     let fit = table.fit_whole(job, &task, size.for_preparation()).await?;
     let bare = bare_model(&task, fit.as_deref());
@@ -104,7 +103,7 @@ pub async fn auto_train(
         params: table.params(&task)?,
         most_bytes,
     };
-    let first = Training { data: Rc::clone(&views[0].data), ..request.training };
+    let first = Training { data: Arc::clone(&views[0].data), ..request.training };
     let own = (&options, &holdout.rows, &holdout.groups, folding.gap);
     let fingerprint = checkpointing.map(|_| Fingerprint::of(&first, &given, None).searching(&own));
     let mut search: Search = checkpointing.unwrap_or_default().found(fingerprint)?;

@@ -18,7 +18,7 @@ use crate::table::Targets;
 
 /// Makes views of the user's rows.
 pub(super) struct Table {
-    pub data: Rc<Dataset>,
+    pub data: Arc<Dataset>,
     /// `None` if the trees see the user's own columns.
     plan: Option<(Plan, Rc<Spool>)>,
     /// How many views may be in memory at once.
@@ -28,7 +28,7 @@ pub(super) struct Table {
 
 pub(super) struct View {
     /// All rows. Its own targets are not to be relied on.
-    pub data: Rc<Dataset>,
+    pub data: Arc<Dataset>,
     /// The rows to learn from, ascending.
     pub train: Vec<u32>,
     /// The linear start that suits them, and every row's margins from it.
@@ -39,20 +39,20 @@ impl View {
     /// `targets` are of all the rows, and their labels are numbers.
     pub fn training(&self, targets: Targets, params: Checked) -> Training {
         let rows = (self.train.len() < targets.rows).then(|| self.train.clone());
-        Training { rows, ..Training::new(Rc::new(self.data.with_targets(targets)), params) }
+        Training { rows, ..Training::new(Arc::new(self.data.with_targets(targets)), params) }
     }
 }
 
 impl Table {
     pub async fn new(
         job: &Job,
-        data: Rc<Dataset>,
+        data: Arc<Dataset>,
         task: &Task,
         views: usize,
         seed: u64,
     ) -> Result<Self> {
         let mut plan = None;
-        if let Some(spool) = data.spool.clone() {
+        if let Some(spool) = data.spool().cloned() {
             let (input, tree) = (Arc::new(data.schema().clone()), &task.resolved.tree);
             let is_monotone =
                 |column| tree.monotone_constraints.get(column).is_some_and(|&it| it != 0);
@@ -121,7 +121,7 @@ impl Table {
         fit: Option<Rc<CrossFit>>,
     ) -> Result<View> {
         let (Some(fit), Some((_, spool))) = (fit, &self.plan) else {
-            return Ok(View { data: Rc::clone(&self.data), train, start: None });
+            return Ok(View { data: Arc::clone(&self.data), train, start: None });
         };
         let options = DatasetOptions {
             memory_limit: spool.options.memory_limit / self.views,
@@ -130,7 +130,7 @@ impl Table {
         let source = PreparedRows::new(Rc::clone(spool), fit, task, options.memory_limit);
         let scores = source.linear_scores();
         let data =
-            Rc::new(Dataset::build(job, Box::new(source), spool.shares.take(), options).await?);
+            Arc::new(Dataset::build(job, Box::new(source), spool.shares.take(), options).await?);
         let (scores, outputs) = (scores.take(), task.outputs());
         let Some(family) = task.linear_start().filter(|_| !scores.is_empty()) else {
             return Ok(View { data, train, start: None });

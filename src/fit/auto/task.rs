@@ -1,6 +1,6 @@
 //! What is to be learned: the objective, the classes, and the labels in the forms that are needed.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::calibration::Family;
 use crate::boost::{Trainer, Training, numbered_labels};
@@ -113,7 +113,7 @@ async fn constant_model(job: &Job, request: &Training) -> Result<(Model, Targets
     targets.weights.iter_mut().for_each(|it| {
         *it = (f64::from(*it) * weighted as f64 / total.max(f64::MIN_POSITIVE)) as f32
     });
-    let data = Rc::new(Dataset::without_pages(
+    let data = Arc::new(Dataset::without_pages(
         request.data.schema().clone(),
         targets,
         request.data.max_bin(),
@@ -123,7 +123,7 @@ async fn constant_model(job: &Job, request: &Training) -> Result<(Model, Targets
     let training = Training {
         positive_class: request.positive_class.clone(),
         rounds: Some(0),
-        ..Training::new(Rc::clone(&data), request.params.with_values(no_pages)?)
+        ..Training::new(Arc::clone(&data), request.params.with_values(no_pages)?)
     };
     let model = Trainer::new(job, training).await?.finish().model;
     let mut targets = data.targets().clone();

@@ -1,6 +1,6 @@
 //! The report on any model, for rows of the caller's choice.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -21,7 +21,7 @@ const SHAP_TASKS: usize = 200;
 pub async fn assess(
     job: &Job,
     model: &Model,
-    data: &Rc<Dataset>,
+    data: &Arc<Dataset>,
     metrics: &[String],
     rounds: Option<usize>,
 ) -> Result<Report> {
@@ -74,7 +74,7 @@ async fn add_coverage(
     let Some(intervals) = &model.intervals else { return Ok(()) };
     // Base margins are the main model's.
     let bare =
-        Rc::new(data.with_targets(Targets { base_margins: Vec::new(), ..data.targets().clone() }));
+        Arc::new(data.with_targets(Targets { base_margins: Vec::new(), ..data.targets().clone() }));
     let spreads = boost::predict(job, &intervals.spread, &bare, Output::Value, None).await?;
     let spreads = counted.gather(&spreads)?;
     let predictions = model.objective.transform(memory::copied(margins)?, 1);

@@ -40,7 +40,7 @@ const EPSILON: f32 = 1e-6;
 
 /// A loss, bound to the [`Targets`] that it was built for. Every method takes those same targets.
 #[async_trait]
-pub trait Objective: Sync {
+pub trait Objective: Send + Sync {
     /// Margins to a row.
     fn outputs(&self) -> usize {
         1

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use async_trait::async_trait;
 
+use super::kernels::Block;
 use super::{EPSILON, Objective, TINY};
 use crate::error::Result;
 use crate::objective::math::softmax;
@@ -41,18 +42,35 @@ impl Objective for Softmax {
         _key: Key,
         out: &mut [&mut [GradientPair]],
     ) -> Result<()> {
-        let mut probabilities = vec![0.0; self.classes];
-        for (offset, row) in rows.enumerate() {
-            probabilities.copy_from_slice(&margins[row * self.classes..][..self.classes]);
-            softmax(&mut probabilities);
-            let (label, weight) = (targets.labels[row] as usize, targets.weight(row));
-            for (class, (&probability, pairs)) in probabilities.iter().zip(&mut *out).enumerate() {
-                pairs[offset] = GradientPair {
-                    gradient: (probability - f32::from(class == label)) * weight,
-                    hessian: (2.0 * probability * (1.0 - probability) * weight).max(TINY),
-                };
+        let (mut probabilities, mut row) = (vec![0.0; self.classes], rows.start);
+        while row < rows.end {
+            let block = Block {
+                margins: &margins[row * self.classes..rows.end * self.classes],
+                labels: &targets.labels[row..rows.end],
+                weights: targets.weights.get(row..rows.end).unwrap_or_default(),
+                scale_pos_weight: 1.0,
+            };
+            row += block.softmax(out, row - rows.start);
+            for row in row..rows.end.min(row + 4) {
+                probabilities.copy_from_slice(&margins[row * self.classes..][..self.classes]);
+                let pairs = pairs(&mut probabilities, targets.labels[row], targets.weight(row));
+                out.iter_mut().zip(pairs).for_each(|(out, pair)| out[row - rows.start] = pair);
             }
+            row += 4;
         }
         Ok(())
     }
+}
+
+/// One row's derivatives, and the twin of the vector kernel. `margins` become probabilities.
+pub(super) fn pairs(
+    margins: &mut [f32],
+    label: f32,
+    weight: f32,
+) -> impl Iterator<Item = GradientPair> {
+    softmax(margins);
+    margins.iter().enumerate().map(move |(class, &probability)| GradientPair {
+        gradient: (probability - f32::from(class == label as usize)) * weight,
+        hessian: (2.0 * probability * (1.0 - probability) * weight).max(TINY),
+    })
 }

@@ -44,6 +44,24 @@ fn vector_kernels_have_the_bits_of_the_plain_losses() {
 }
 
 #[test]
+fn the_softmax_kernel_has_the_bits_of_the_plain_loss() {
+    let (rows, classes) = (1003, 5);
+    let margins = draws(1, rows * classes, |unit| (unit - 0.5).powi(21) * 2e8 + unit);
+    for weights in [0, rows] {
+        let labels = draws(3, rows, |unit| (unit * classes as f32).floor());
+        let targets =
+            Targets { weights: draws(2, weights, |unit| unit * 0.9), ..labelled(&labels) };
+        let (job, mut out) = (Job::native(1), vec![vec![GradientPair::default(); rows]; classes]);
+        let loss = softmax::Softmax { classes };
+        block_on(fill_gradients(&job, &loss, (&targets, &margins), Key::new(1), &mut out)).unwrap();
+        for (row, margins) in margins.clone().chunks_mut(classes).enumerate() {
+            let expected = softmax::pairs(margins, labels[row], targets.weight(row));
+            assert!(expected.eq(out.iter().map(|pairs| pairs[row])), "row {row}");
+        }
+    }
+}
+
+#[test]
 fn survival_derivatives_are_those_of_the_loss_and_stay_finite() {
     let bounds = [(2.0, 2.0), (2.0, f32::INFINITY), (0.0, 2.0), (1.0, 3.0), (0.0, f32::INFINITY)];
     for distribution in [Distribution::Normal, Distribution::Logistic, Distribution::Extreme] {

@@ -13,7 +13,7 @@ use crate::runtime::random::{Key, Purpose};
 use crate::tree::partition::Routing;
 use crate::tree::sampling::{Columns, sample_columns};
 use crate::tree::split::{Bounds, Candidate, GainScorer, Rule, Search, interacting_columns};
-use crate::tree::sums::{HistogramPool, Sums, TileHistogram};
+use crate::tree::sums::{HistogramPool, LaneSet, Sums, TileHistogram};
 use crate::tree::{Condition, GrowPolicy, Node, Split, Tree};
 
 /// A node's histogram, by tile. A tile that the tree does not use stays empty.
@@ -54,6 +54,8 @@ pub(super) struct Growth<'a> {
     pub scorer: &'a GainScorer<'a>,
     key: Key,
     pub columns: Columns,
+    /// Those columns, by tile.
+    pub lanes: Arc<[LaneSet]>,
     pub growing: Vec<GrowingNode>,
     pub root_is_searched: bool,
     /// The expanded nodes, in order.
@@ -66,6 +68,8 @@ pub(super) struct Growth<'a> {
 impl<'a> Growth<'a> {
     pub fn new(layout: &'a Layout, scorer: &'a GainScorer<'a>, key: Key, total: Sums) -> Self {
         let all: Columns = (0..layout.columns.len() as u32).collect();
+        let columns =
+            sample_columns(&all, scorer.params.colsample_bytree, key.with(Purpose::TreeColumns));
         let root = GrowingNode {
             node: Some(0),
             ..GrowingNode::new(total, key.with(Purpose::NodeColumns))
@@ -74,11 +78,8 @@ impl<'a> Growth<'a> {
             layout,
             scorer,
             key,
-            columns: sample_columns(
-                &all,
-                scorer.params.colsample_bytree,
-                key.with(Purpose::TreeColumns),
-            ),
+            lanes: LaneSet::by_tile(layout, &*columns).into(),
+            columns,
             tree: Tree { nodes: vec![root.to_leaf(scorer)] },
             growing: vec![root],
             root_is_searched: false,

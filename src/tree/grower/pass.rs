@@ -6,25 +6,24 @@ use std::sync::Mutex;
 use super::TreeRows;
 use super::growth::{Histogram, Outcome};
 use super::page_rows::{GATHERED_PAIRS, PageRows};
-use super::plan::{NodeRequest, PassPlan};
+use super::plan::{NodeRequest, PassPlan, TreePlan};
 use super::tasks::{self, Build, Target, Window};
 use crate::error::Result;
-use crate::pages::{BinnedPage, BinnedPages, Layout};
+use crate::pages::{BinnedPage, Layout, Pages};
 use crate::runtime::{Job, Stage};
 use crate::tree::partition::{PagePartition, Routing};
-use crate::tree::sums::{HistogramPool, Sums, add_into};
+use crate::tree::sums::{HistogramPool, LaneSet, Sums, add_into};
 
 /// Returns each tree's outcomes.
 pub(super) async fn run(
     job: &Job,
-    pages: &BinnedPages,
+    pages: Pages<'_>,
     pool: &HistogramPool,
     plan: &PassPlan<'_>,
     trees: &mut [TreeRows<'_>],
 ) -> Result<Vec<Vec<Outcome>>> {
     let (layout, page_count) = (pages.layout(), trees[0].pages.len());
-    let lane_copies = pages.lane_copies();
-    let lanes = lane_copies.as_ref().map(|copies| &copies.pages[..]).unwrap_or_default();
+    let lanes = pages.lanes();
     let mut reader = pages.reader()?;
     let mut builds = None;
     let mut first = 0;
@@ -55,7 +54,7 @@ pub(super) async fn run(
         let partitions: Vec<&[PagePartition]> =
             trees.iter().map(|tree| &tree.pages[range.clone()]).collect();
         let builds =
-            builds.get_or_insert_with(|| choose_builds(plan, layout, &partitions, page_count));
+            builds.get_or_insert_with(|| choose_builds(plan, pages, &partitions, page_count));
         let (mut views, mut room) = (Vec::new(), GATHERED_PAIRS);
         for (((tree, partitions), builds), plan) in
             trees.iter().zip(partitions).zip(&*builds).zip(&plan.trees)
@@ -69,7 +68,7 @@ pub(super) async fn run(
                 rows,
                 gradients,
                 builds,
-                tiles: &plan.tiles,
+                lanes: &plan.lanes,
             });
         }
         let reader = RefCell::new(&mut reader);
@@ -83,7 +82,7 @@ pub(super) async fn run(
 /// The sums that each tree's splits would send left. Without any splits, no page is read.
 pub(super) async fn left_sums(
     job: &Job,
-    pages: &BinnedPages,
+    pages: Pages<'_>,
     routings: &[Vec<Routing>],
     trees: &[TreeRows<'_>],
 ) -> Result<Vec<Vec<Sums>>> {
@@ -92,8 +91,7 @@ pub(super) async fn left_sums(
         return Ok(sums);
     }
     job.enter(Stage::Partition);
-    let lane_copies = pages.lane_copies();
-    let lanes = lane_copies.as_ref().map(|copies| &copies.pages[..]).unwrap_or_default();
+    let lanes = pages.lanes();
     let mut reader = pages.reader()?;
     let mut first = 0;
     while first < trees[0].pages.len() {
@@ -117,10 +115,13 @@ pub(super) async fn left_sums(
 /// which histograms are worth keeping. Neither choice can change the result.
 fn choose_builds<'a>(
     plan: &'a PassPlan<'a>,
-    layout: &Layout,
+    pages: Pages,
     partitions: &[&[PagePartition]],
     page_count: usize,
 ) -> Vec<Vec<Build<'a>>> {
+    let layout = pages.layout();
+    // A kept histogram must have all the tree's columns, and one that is not needs only its node's.
+    let may_skip_columns = pages.is_resident() && layout.sparse_tiles().is_empty();
     // Subtracting costs about one addition for each cell, so it pays from this many rows.
     let cells: usize = layout.tiles.iter().map(|tile| tile.cells()).sum();
     let values_per_row: f64 = layout.tiles.iter().map(|tile| tile.values_per_row).sum();
@@ -133,9 +134,11 @@ fn choose_builds<'a>(
             |node: &NodeRequest| pages.iter().map(|page| page.kept(node.id).len()).sum::<usize>();
         let mut target = |request: &'a NodeRequest<'a>, histogram: Option<Histogram>| {
             let rows = rows_of(request) as f64 * page_count as f64 / pages.len() as f64;
+            let drawn = request.columns.as_ref().filter(|_| may_skip_columns);
+            let share = drawn.map_or(1.0, |drawn| drawn.len() as f64 / tree.columns as f64);
             let keeps = request.is_ancestor
                 && request.search.is_some()
-                && rows >= rows_worth_keeping
+                && rows * share * share * share >= rows_worth_keeping
                 && may_keep > 0;
             may_keep -= usize::from(keeps && histogram.is_none());
             let histogram = histogram
@@ -160,7 +163,20 @@ fn choose_builds<'a>(
                 }
             }
         }
+        builds.iter_mut().for_each(|build| build.own_lanes = own_lanes(layout, tree, build));
         trees.push(builds);
     }
     trees
+}
+
+/// The lanes that the build needs, by tile, if they may be fewer than its tree's.
+fn own_lanes(layout: &Layout, tree: &TreePlan, build: &Build) -> Option<Vec<LaneSet>> {
+    let mut drawn = [&[][..]; 2];
+    for (drawn, target) in drawn.iter_mut().zip(build.targets()) {
+        let NodeRequest { id, columns, level, .. } = target.request;
+        let sets_order = *id == 0 && level.is_some_and(|level| level.orders_categories());
+        let is_fewer = |columns: &&[u32]| columns.len() < tree.columns;
+        *drawn = columns.as_deref().filter(is_fewer).filter(|_| !target.keeps && !sets_order)?;
+    }
+    Some(LaneSet::by_tile(layout, drawn.into_iter().flatten()))
 }

@@ -1,15 +1,16 @@
 //! Decides what the next pass does, within the memory allowed for histograms.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use super::growth::{Growth, Histogram};
 use crate::memory::MIB;
-use crate::pages::{BinnedPages, Layout};
+use crate::pages::Pages;
 use crate::tree::GrowPolicy;
 use crate::tree::partition::Routing;
 use crate::tree::sampling::Columns;
 use crate::tree::split::{LevelGains, Search};
-use crate::tree::sums::HistogramPool;
+use crate::tree::sums::{HistogramPool, LaneSet};
 
 /// The most memory that histograms take, except that a pass always has room for one split's.
 const HISTOGRAM_BYTES: usize = 128 * MIB;
@@ -25,11 +26,11 @@ pub(super) struct PassPlan<'a> {
     pub may_keep: usize,
 }
 
-#[derive(Default)]
 pub(super) struct TreePlan<'a> {
     pub routings: Vec<Routing>,
-    /// The tiles that hold the tree's columns.
-    pub tiles: Vec<usize>,
+    /// How many columns the tree has, and their lanes by tile.
+    pub columns: usize,
+    pub lanes: Arc<[LaneSet]>,
     pub sibling_sets: Vec<Siblings<'a>>,
 }
 
@@ -53,16 +54,15 @@ pub(super) struct NodeRequest<'a> {
 
 impl<'a> PassPlan<'a> {
     /// `None` when every tree is complete.
-    pub fn next(growths: &mut [Growth<'a>], pages: &BinnedPages) -> Option<Self> {
+    pub fn next(growths: &mut [Growth<'a>], pages: Pages<'_>) -> Option<Self> {
         let (may_keep, mut may_build) = Self::room(growths, pages);
-        let next =
-            |growth| TreePlan::next(growth, pages.layout(), pages.is_resident(), &mut may_build);
+        let next = |growth| TreePlan::next(growth, pages.is_resident(), &mut may_build);
         Some(Self { trees: growths.iter_mut().map(next).collect(), may_keep })
             .filter(Self::has_work)
     }
 
     /// How many more histograms the next pass may keep, and how many it may build.
-    pub fn room(growths: &[Growth], pages: &BinnedPages) -> (usize, usize) {
+    pub fn room(growths: &[Growth], pages: Pages<'_>) -> (usize, usize) {
         let layout = pages.layout();
         let histogram_bytes: usize = layout.tiles.iter().map(HistogramPool::bytes).sum();
         let capacity = HISTOGRAM_BYTES / histogram_bytes.max(1);
@@ -87,19 +87,19 @@ impl<'a> PassPlan<'a> {
     pub fn route_again(growths: &[Growth]) -> Self {
         let trees = growths
             .iter()
-            .map(|growth| TreePlan { routings: growth.all_routings(), ..TreePlan::default() });
+            .map(|growth| TreePlan { routings: growth.all_routings(), ..TreePlan::new(growth) });
         Self { trees: trees.collect(), may_keep: 0 }
     }
 }
 
 impl<'a> TreePlan<'a> {
-    fn next(
-        growth: &mut Growth<'a>,
-        layout: &Layout,
-        is_resident: bool,
-        may_build: &mut usize,
-    ) -> Self {
-        let mut plan = Self::default();
+    pub fn new(growth: &Growth) -> Self {
+        let (columns, lanes) = (growth.columns.len(), Arc::clone(&growth.lanes));
+        Self { routings: Vec::new(), columns, lanes, sibling_sets: Vec::new() }
+    }
+
+    fn next(growth: &mut Growth<'a>, is_resident: bool, may_build: &mut usize) -> Self {
+        let mut plan = Self::new(growth);
         if !growth.root_is_searched && *may_build > 0 {
             growth.root_is_searched = true;
             if growth.splits_left() > 0 {
@@ -123,20 +123,7 @@ impl<'a> TreePlan<'a> {
                 plan.add_nodes(growth, &children, parent, may_build);
             }
         }
-
-        plan.choose_tiles(growth, layout);
         plan
-    }
-
-    pub fn choose_tiles(&mut self, growth: &Growth, layout: &Layout) {
-        if !self.sibling_sets.is_empty() {
-            let mut is_used = vec![false; layout.tiles.len()];
-            growth
-                .columns
-                .iter()
-                .for_each(|&column| is_used[layout.place(column as usize).0] = true);
-            self.tiles = (0..is_used.len()).filter(|&tile| is_used[tile]).collect();
-        }
     }
 
     fn add_nodes(

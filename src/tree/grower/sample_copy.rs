@@ -5,7 +5,7 @@
 
 use super::TreeRows;
 use crate::error::Result;
-use crate::pages::{BinnedPage, BinnedPages, Reservation};
+use crate::pages::{BinnedPage, BinnedPages, Pages, Reservation, ResidentPages};
 use crate::runtime::Job;
 use crate::tree::TreeParams;
 use crate::tree::sums::{GradientPair, Gradients};
@@ -20,7 +20,7 @@ pub(super) struct SampleCopier {
 }
 
 pub(super) struct SampleCopy {
-    pub pages: BinnedPages,
+    pub pages: ResidentPages,
     /// For each tree. A row that only another tree keeps is idle.
     pub gradients: Vec<Gradients>,
 }
@@ -33,7 +33,7 @@ impl SampleCopier {
         params: &TreeParams,
         trees: &[TreeRows<'_>],
     ) -> Result<Option<SampleCopy>> {
-        if params.subsample >= 1.0 || params.max_depth == 1 || pages.is_resident() {
+        if params.subsample >= 1.0 || params.max_depth == 1 {
             return Ok(None);
         }
         let kept = job.map(0..trees[0].pages.len(), |page| Ok(kept_by_any(trees, page))).await?;
@@ -52,7 +52,7 @@ impl SampleCopier {
         let layout = pages.layout();
         let mut copies = Vec::new();
         let mut first_row = 0;
-        let mut reader = pages.reader()?;
+        let mut reader = Pages::Stored(pages).reader()?;
         while copies.len() < kept.len() {
             let window = reader.next_pages(job).await?;
             let tasks = window.iter().zip(&kept[copies.len()..]).map(|(page, rows)| {
@@ -69,10 +69,7 @@ impl SampleCopier {
                 .flat_map(|(page, rows)| rows.iter().map(|&row| page.first_row + usize::from(row)));
             tree.sample.gradients().select(count, rows, |row, pair| tree.sample.keeps(row, pair))
         });
-        Ok(Some(SampleCopy {
-            gradients: gradients.await?,
-            pages: pages.of_selection(job, copies).await?,
-        }))
+        Ok(Some(SampleCopy { gradients: gradients.await?, pages: pages.of_selection(copies) }))
     }
 }
 

@@ -9,7 +9,7 @@ use super::growth::{Growth, release};
 use super::plan::{MAX_SPLITS_PER_PASS, NodeRequest, PassPlan, TreePlan};
 use super::{TreeRows, pass};
 use crate::error::Result;
-use crate::pages::{BinnedPages, Layout};
+use crate::pages::{Layout, Pages};
 use crate::runtime::Job;
 use crate::tree::partition::Routing;
 use crate::tree::sampling::Columns;
@@ -31,7 +31,7 @@ struct Level {
 
 pub(super) async fn run_passes(
     job: &Job,
-    pages: &BinnedPages,
+    pages: Pages<'_>,
     pool: &HistogramPool,
     growths: &mut [Growth<'_>],
     rows: &mut [TreeRows<'_>],
@@ -99,10 +99,10 @@ impl Level {
         &mut self,
         growth: &mut Growth<'g>,
         gains: &'a LevelGains<'a>,
-        pages: &BinnedPages,
+        pages: Pages<'_>,
         may_build: &mut usize,
     ) -> TreePlan<'a> {
-        let mut plan = TreePlan::default();
+        let mut plan = TreePlan::new(growth);
         // A histogram that is kept saves paged data the pass that would sum the node's rows.
         let is_ancestor = growth.may_split_at(self.depth + 1) || !pages.is_resident();
         for _ in 0..MAX_SPLITS_PER_PASS {
@@ -131,7 +131,6 @@ impl Level {
                 plan.add_siblings(nodes, parent, may_build);
             }
         }
-        plan.choose_tiles(growth, pages.layout());
         plan
     }
 

@@ -16,9 +16,9 @@ use crate::error::Result;
 use crate::pages::{BinnedPage, Layout, Tile, TileKind};
 use crate::runtime::{Claims, Job, SideTask, Stage};
 use crate::tree::partition::PagePartition;
-use crate::tree::split::{Candidate, LevelGains, NodeGain, ScanBuffers};
+use crate::tree::split::{Candidate, Gaps, LevelGains, NodeGain, ScanBuffers};
 use crate::tree::sums::{
-    GradientPair, HistogramPool, Sums, TileHistogram, accumulate_dense, accumulate_sparse,
+    GradientPair, HistogramPool, LaneSet, Sums, TileHistogram, accumulate_dense, accumulate_sparse,
     add_into, column_cells, subtract_from,
 };
 
@@ -40,6 +40,8 @@ pub(super) struct Build<'a> {
     pub sibling: Option<Target<'a>>,
     /// Whether the node's histogram holds its rows already.
     pub is_summed: bool,
+    /// By tile, if it needs fewer lanes than its tree.
+    pub own_lanes: Option<Vec<LaneSet>>,
 }
 
 pub(super) struct Target<'a> {
@@ -56,7 +58,8 @@ pub(super) struct Window<'a> {
     pub rows: Vec<PageRows>,
     pub gradients: &'a [GradientPair],
     pub builds: &'a [Build<'a>],
-    pub tiles: &'a [usize],
+    /// The tree's, by tile.
+    pub lanes: &'a [LaneSet],
 }
 
 /// One tile of some builds.
@@ -91,9 +94,9 @@ pub(super) async fn run(
         if group.unfinished_pages.fetch_sub(pages.len(), Ordering::AcqRel) == pages.len() && is_last
         {
             let start = clock();
-            group.window.builds[group.builds.clone()]
-                .iter()
-                .try_for_each(|build| build.finish(layout, group.tile, pool))?;
+            for build in &group.window.builds[group.builds.clone()] {
+                build.finish(layout, (group.tile, group.lanes_of(build)), pool)?;
+            }
             search_microseconds.fetch_add(((clock() - start) * 1e3) as usize, Ordering::Relaxed);
         }
         Ok(())
@@ -105,7 +108,7 @@ pub(super) async fn run(
 }
 
 fn groups<'a>(layout: &Layout, windows: &'a [Window<'a>], threads: usize) -> Vec<Group<'a>> {
-    let tiles: usize = windows.iter().map(|window| window.tiles.len()).sum();
+    let tiles: usize = windows.iter().map(|window| window.tiles().count()).sum();
     let mut groups = Vec::new();
     for window in windows {
         let rows_of =
@@ -114,7 +117,7 @@ fn groups<'a>(layout: &Layout, windows: &'a [Window<'a>], threads: usize) -> Vec
         // Few tiles on few pages can keep the threads busy only if the nodes are shared out too.
         let wanted_groups = (threads * 4).div_ceil((tiles * window.pages.len().div_ceil(4)).max(1));
         let most = rows.len().div_ceil(if threads == 1 { 1 } else { wanted_groups });
-        for &index in window.tiles {
+        for index in window.tiles() {
             let tile = &layout.tiles[index];
             let size = (GROUP_BYTES / HistogramPool::bytes(tile)).min(most).max(1);
             for (at, rows) in rows.chunks(size).enumerate() {
@@ -154,14 +157,25 @@ fn page_ranges<'a>(
     tasks
 }
 
+impl Window<'_> {
+    fn tiles(&self) -> impl Iterator<Item = usize> {
+        (0..self.lanes.len()).filter(|&tile| self.lanes[tile].count() > 0)
+    }
+}
+
 impl Group<'_> {
+    fn lanes_of(&self, build: &Build) -> LaneSet {
+        build.own_lanes.as_deref().unwrap_or(self.window.lanes)[self.tile]
+    }
+
     #[inline(never)]
     fn accumulate(&self, tile: &Tile, pool: &HistogramPool, pages: Range<usize>) -> Result<()> {
         let window = self.window;
         let builds = &window.builds[self.builds.clone()];
         let mut histograms = Vec::with_capacity(builds.len());
         for build in builds {
-            histograms.push(build.node.take(self.tile).map_or_else(|| pool.zeroed(tile), Ok)?);
+            let zeroed = || pool.zeroed(tile, self.lanes_of(build));
+            histograms.push(build.node.take(self.tile).map_or_else(zeroed, Ok)?);
         }
         let mut scratch = GATHERED.take();
         for index in pages {
@@ -175,14 +189,17 @@ impl Group<'_> {
             for (build, histogram) in self.builds.clone().zip(&mut histograms) {
                 let rows = window.builds[build].rows(&window.partitions[index]);
                 let gradients = page_rows.gradients((build, rows), gradients, &mut scratch);
-                accumulate_dense(histogram, page, tile, gradients, rows);
+                let lanes = self.lanes_of(&window.builds[build]);
+                accumulate_dense(histogram, page, (tile, lanes), gradients, rows);
             }
         }
         GATHERED.set(scratch);
         for (build, histogram) in builds.iter().zip(histograms) {
             match &mut *build.node.histogram[self.tile].lock().unwrap() {
                 Some(other) => {
-                    add_into(&mut other[..tile.cells()], &histogram);
+                    for cells in self.lanes_of(build).cells(tile) {
+                        add_into(&mut other[cells.clone()], &histogram[cells]);
+                    }
                     pool.release(histogram);
                 }
                 empty => *empty = Some(histogram),
@@ -194,7 +211,11 @@ impl Group<'_> {
 
 impl<'a> Build<'a> {
     pub fn of(node: Target<'a>) -> Self {
-        Self { node, sibling: None, is_summed: false }
+        Self { node, sibling: None, is_summed: false, own_lanes: None }
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = &Target<'a>> {
+        std::iter::once(&self.node).chain(&self.sibling)
     }
 
     /// The rows of a page that it adds.
@@ -211,15 +232,22 @@ impl<'a> Build<'a> {
         })
     }
 
-    fn finish(&self, layout: &Layout, tile: usize, pool: &HistogramPool) -> Result<()> {
+    fn finish(
+        &self,
+        layout: &Layout,
+        (tile, lanes): (usize, LaneSet),
+        pool: &HistogramPool,
+    ) -> Result<()> {
         let histogram = self.node.take(tile).expect("every page was added");
         if let Some(sibling) = &self.sibling {
             let mut difference =
                 sibling.take(tile).expect("a kept histogram has all the tree's tiles");
-            subtract_from(&mut difference[..layout.tiles[tile].cells()], &histogram);
-            sibling.finish(layout, tile, difference, pool)?;
+            for cells in lanes.cells(&layout.tiles[tile]) {
+                subtract_from(&mut difference[cells.clone()], &histogram[cells]);
+            }
+            sibling.finish(layout, (tile, lanes), difference, pool)?;
         }
-        self.node.finish(layout, tile, histogram, pool)
+        self.node.finish(layout, (tile, lanes), histogram, pool)
     }
 }
 
@@ -231,13 +259,13 @@ impl Target<'_> {
     fn finish(
         &self,
         layout: &Layout,
-        tile: usize,
+        (tile, lanes): (usize, LaneSet),
         histogram: TileHistogram,
         pool: &HistogramPool,
     ) -> Result<()> {
         match self.request.level {
-            Some(level) => self.add_gains(level, &layout.tiles[tile], &histogram)?,
-            None => self.search(layout, &layout.tiles[tile], &histogram),
+            Some(level) => self.add_gains(level, (&layout.tiles[tile], lanes), &histogram)?,
+            None => self.search(layout, (&layout.tiles[tile], lanes), &histogram),
         }
         if self.keeps {
             *self.histogram[tile].lock().unwrap() = Some(histogram);
@@ -251,10 +279,15 @@ impl Target<'_> {
         self.request.columns.as_ref().is_none_or(|allowed| allowed.binary_search(&column).is_ok())
     }
 
-    fn add_gains(&self, level: &LevelGains, tile: &Tile, histogram: &[Sums]) -> Result<()> {
+    fn add_gains(
+        &self,
+        level: &LevelGains,
+        (tile, lanes): (&Tile, LaneSet),
+        histogram: &[Sums],
+    ) -> Result<()> {
         let Some(node) = self.request.search.as_ref().map(NodeGain::new) else { return Ok(()) };
         SCAN_BUFFERS.with_borrow_mut(|(_, unshared)| {
-            for member in &tile.members {
+            for member in tile.members.iter().filter(|member| lanes.contains(member.lane)) {
                 let (column, lane) = (member.column, &histogram[tile.lane_cells(member.lane)]);
                 if self.request.id == 0 && level.needs_order(column) {
                     level.set_order(column, column_cells(lane, member, unshared));
@@ -268,22 +301,24 @@ impl Target<'_> {
     }
 
     #[inline(never)]
-    fn search(&self, layout: &Layout, tile: &Tile, histogram: &[Sums]) {
+    fn search(&self, layout: &Layout, (tile, lanes): (&Tile, LaneSet), histogram: &[Sums]) {
         let Some(search) = &self.request.search else { return };
         let mut bar = self.best.lock().unwrap().as_ref().map_or(0.0, |best| best.gain);
         SCAN_BUFFERS.with_borrow_mut(
             #[inline(always)]
             |(buffers, unshared)| {
-                for member in &tile.members {
+                // Columns of few bins come last in a tile, and raise the bar at little cost.
+                for member in tile.members.iter().rev().filter(|it| lanes.contains(it.lane)) {
                     let column = member.column;
                     if !self.may_split_on(column) {
                         continue;
                     }
                     let cells =
                         column_cells(&histogram[tile.lane_cells(member.lane)], member, unshared);
+                    let cuts = layout.cuts(column as usize);
                     if let Some(found) = search.best_in_column(
-                        (column, layout.cuts(column as usize)),
-                        cells,
+                        (column, cuts),
+                        (cells, Gaps::of(tile.kind, &cells[cuts.bins()..])),
                         bar,
                         buffers,
                     ) {

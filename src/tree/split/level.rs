@@ -76,6 +76,10 @@ impl<'a> LevelGains<'a> {
             if *count >= self.scorer.params.max_cat_to_onehot)
     }
 
+    pub fn orders_categories(&self) -> bool {
+        (0..self.columns.len() as u32).any(|column| self.needs_order(column))
+    }
+
     /// Orders the categories by their weights at the root, which are those of any whole level.
     pub fn set_order(&self, column: u32, root_cells: &[Sums]) {
         let bins = &root_cells[..self.layout.cuts(column as usize).bins()];

@@ -13,7 +13,7 @@ pub use constraints::{Bounds, interacting_columns};
 pub use gain::GainScorer;
 pub use level::LevelGains;
 pub use node_gain::NodeGain;
-pub use numeric::ScanBuffers;
+pub use numeric::{Gaps, ScanBuffers};
 
 use super::partition::Routing;
 use super::sums::Sums;
@@ -80,14 +80,14 @@ impl Search<'_> {
     pub fn best_in_column(
         &self,
         (column, cuts): (u32, &ColumnCuts),
-        cells: &[Sums],
+        (cells, gaps): (&[Sums], Gaps),
         bar: f32,
         buffers: &mut ScanBuffers,
     ) -> Option<Candidate> {
         let bins = &cells[..cuts.bins()];
         let best = match cuts {
             ColumnCuts::Categories(_) => categorical::scan(self, column, bins),
-            ColumnCuts::Numeric(_) => numeric::scan(self, column, bins, bar, buffers),
+            ColumnCuts::Numeric(_) => numeric::scan(self, column, (bins, gaps), bar, buffers),
         };
         best.filter(|best| best.gain >= bar)
     }

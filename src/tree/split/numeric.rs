@@ -3,166 +3,167 @@
 //! Thresholds are tried from the lowest up with missing values going right, and then, if the node
 //! has any, from the highest down with them going left. The first of the best wins.
 
+use std::ops::Range;
+
 use wide::f64x2;
 
-use super::screen::{STRETCH, Screen, Stretch, is_zero, summarise};
+use super::screen::{BLOCK, Ends, Screen, is_zero};
 use super::{Candidate, Leader, Rule, Search};
+use crate::pages::TileKind;
 use crate::tree::sums::Sums;
 
 /// Covers the few f32 roundings between a score's estimate and the score, each at most 6e-8.
 const ESTIMATE_ERROR: f64 = 1e-6;
 
-/// Bins are skipped, when empty, and summed this many at a time.
-const RUN: usize = 4;
+/// How many of a node's rows lack a value in a column.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gaps {
+    None,
+    Some,
+    /// As a rule, since the column is sparse. Its histogram does not say.
+    Most,
+}
+
+impl Gaps {
+    /// `missing` is the cells that follow the column's bins.
+    pub fn of(kind: TileKind, missing: &[Sums]) -> Self {
+        match missing.first() {
+            _ if kind == TileKind::Sparse => Self::Most,
+            Some(cell) if !is_zero(cell.lanes()) => Self::Some,
+            _ => Self::None,
+        }
+    }
+}
 
 pub(super) fn scan(
     search: &Search,
     column: u32,
-    bins: &[Sums],
+    (bins, gaps): (&[Sums], Gaps),
     bar: f32,
     buffers: &mut ScanBuffers,
 ) -> Option<Candidate> {
     if search.scorer.clips_weights {
         scan_plainly(search, column, bins)
     } else {
-        scan_quickly(search, column, bins, bar, buffers)
+        scan_quickly(search, column, (bins, gaps), bar, buffers)
     }
 }
 
 fn scan_plainly(search: &Search, column: u32, bins: &[Sums]) -> Option<Candidate> {
     let mut leader = Leader::new(search, column);
-    let mut left = Sums::ZERO;
-    for (bin, &sums) in bins.iter().enumerate().filter(|(_, sums)| **sums != Sums::ZERO) {
-        left += sums;
-        leader.offer(bin + 1, false, left);
-    }
-    if left != search.total {
-        let mut left = search.total;
-        for (bin, &sums) in bins.iter().enumerate().rev().filter(|(_, sums)| **sums != Sums::ZERO) {
-            left = left - sums;
-            leader.offer(bin, true, left);
-        }
+    if offer_upward(&mut leader, (bins, 0..bins.len()), Sums::ZERO) != search.total {
+        offer_downward(&mut leader, (bins, 0..bins.len()), search.total);
     }
     leader.finish(Rule::BinsBelow)
+}
+
+/// Offers the threshold above each filled bin, and returns the last left child.
+fn offer_upward(
+    leader: &mut Leader<usize>,
+    (bins, range): (&[Sums], Range<usize>),
+    mut left: Sums,
+) -> Sums {
+    for bin in range.filter(|&bin| !is_zero(bins[bin].lanes())) {
+        left += bins[bin];
+        leader.offer(bin + 1, false, left);
+    }
+    left
+}
+
+/// Offers the threshold below each filled bin.
+fn offer_downward(
+    leader: &mut Leader<usize>,
+    (bins, range): (&[Sums], Range<usize>),
+    mut left: Sums,
+) {
+    for bin in range.rev().filter(|&bin| !is_zero(bins[bin].lanes())) {
+        left = left - bins[bin];
+        leader.offer(bin, true, left);
+    }
 }
 
 /// Scratch space that one thread reuses from column to column.
 #[derive(Default)]
-pub struct ScanBuffers {
-    stretches: Vec<Stretch>,
-    runs: Vec<Run>,
+pub struct ScanBuffers(Vec<Contender>);
+
+/// A block of bins from each end, either of which may hold the best threshold.
+struct Contender {
+    /// How far each is from its end.
+    steps: Range<usize>,
+    before: Ends,
+    estimates: [f64; 2],
 }
 
-/// Consecutive bins that are not all empty.
-#[derive(Clone, Copy, Default)]
-struct Run {
-    /// The sums of all bins up to each of these, in two halves.
-    gradients: [f64x2; 2],
-    hessians: [f64x2; 2],
-    /// The best estimates with missing values going right, and going left.
-    estimates: [f64x2; 2],
-    first_bin: usize,
-}
-
-/// Rules out whole stretches of bins by a bound, estimates the scores of the rest with SIMD, and
-/// computes exactly only those that could be the best.
+/// Walks in from both ends at once, one in each SIMD lane. The lane from above has the missing
+/// values on its left, so without any the two can stop where they meet. Blocks that pass the screen
+/// are estimated, and only those that could then hold the best are scored exactly.
+#[inline(never)]
 fn scan_quickly(
     search: &Search,
     column: u32,
-    bins: &[Sums],
+    (bins, gaps): (&[Sums], Gaps),
     bar: f32,
-    buffers: &mut ScanBuffers,
+    ScanBuffers(contenders): &mut ScanBuffers,
 ) -> Option<Candidate> {
-    let needed = search.scorer.unscaled(search.score + bar) * (1.0 - ESTIMATE_ERROR);
-    let (stretches, present) = summarise(bins, &mut buffers.stretches);
-    let (missing, screen) = (search.total - present, Screen::new(search, needed));
-    if buffers.runs.len() < stretches.len() * STRETCH / RUN {
-        buffers.runs.resize(stretches.len() * STRETCH / RUN, Run::default());
-    }
-    let mut count = 0;
-    for (at, stretch) in stretches.iter().enumerate() {
-        if screen.passes(stretch, Sums::ZERO)
-            || (missing != Sums::ZERO && screen.passes(stretch, missing))
+    let (count, total) = (bins.len(), search.total);
+    let mut needed = search.scorer.unscaled(search.score + bar) * (1.0 - ESTIMATE_ERROR);
+    let (mut screen, mut ends) = (Screen::new(search, needed), Ends::new(total));
+    let reach = if gaps == Gaps::None { count.div_ceil(2) } else { count };
+    contenders.clear();
+    for first in (0..reach).step_by(BLOCK) {
+        let (lower, upper, before) = (&bins[first..], &bins[..count - first], ends);
+        if let (Some(lower), Some(upper)) = (lower.first_chunk(), upper.last_chunk())
+            && ((gaps == Gaps::Most && are_empty(lower, upper))
+                || !screen.passes(&mut ends, lower, upper))
         {
-            count += running_sums(bins, at * STRETCH, stretch.before, &mut buffers.runs[count..]);
+            continue;
+        }
+        let steps = first..count.min(first + BLOCK);
+        ends = before;
+        let estimates = estimate(search, &mut ends, &lower[..steps.len()], upper);
+        let highest = if estimates[0] > estimates[1] { estimates[0] } else { estimates[1] };
+        if highest >= needed {
+            contenders.push(Contender { steps, before, estimates });
+            if highest * (1.0 - ESTIMATE_ERROR) > needed {
+                needed = highest * (1.0 - ESTIMATE_ERROR);
+                screen.raise_to(needed);
+            }
         }
     }
-    if count == 0 {
-        return None;
-    }
-    let runs = &mut buffers.runs[..count];
-    let mut highest = estimate(search, runs, Sums::ZERO, 0);
-    if missing != Sums::ZERO {
-        highest = highest.max(estimate(search, runs, missing, 1));
-    }
-    if highest < needed {
-        return None;
-    }
 
-    let contends = |run: &&Run, side: usize| {
-        run.estimates[side].simd_ge(f64x2::splat(highest * (1.0 - ESTIMATE_ERROR))).any()
-    };
-    let bins_of = |run: &Run| {
-        (run.first_bin..bins.len().min(run.first_bin + RUN)).filter(|&bin| bins[bin] != Sums::ZERO)
-    };
+    let finalists = |end: usize| contenders.iter().filter(move |it| it.estimates[end] >= needed);
     let mut leader = Leader::new(search, column);
-    for run in runs.iter().filter(|run| contends(run, 0)) {
-        bins_of(run).for_each(|bin| leader.offer(bin + 1, false, run.through(bin)));
+    for Contender { steps, before, .. } in finalists(0) {
+        offer_upward(&mut leader, (bins, steps.clone()), before.passed(total)[0]);
     }
-    if missing != Sums::ZERO {
-        // Going down, a threshold is just below a filled bin. The one below all bins parts missing
-        // from present, which the forward scan has tried.
-        for run in runs.iter().rev().filter(|run| contends(run, 1)) {
-            for bin in bins_of(run).rev() {
-                if let Some(above) = (bin + 1..bins.len()).find(|&bin| bins[bin] != Sums::ZERO) {
-                    leader.offer(above, true, run.through(bin) + missing);
-                }
-            }
+    if gaps == Gaps::None {
+        // Their thresholds lie below their bins, so the lowest is above the bin before them.
+        for Contender { steps, before, .. } in finalists(1).rev() {
+            let range = (count - steps.end).saturating_sub(1)..count - steps.start;
+            let right = before.passed(total)[1] + bins[range.clone()].iter().copied().sum();
+            offer_upward(&mut leader, (bins, range), total - right);
+        }
+    } else {
+        for Contender { steps, before, .. } in finalists(1) {
+            let range = count - steps.end..count - steps.start;
+            offer_downward(&mut leader, (bins, range), total - before.passed(total)[1]);
         }
     }
     leader.finish(Rule::BinsBelow)
 }
 
-impl Run {
-    fn through(&self, bin: usize) -> Sums {
-        let (half, lane) = ((bin - self.first_bin) / 2, (bin - self.first_bin) % 2);
-        Sums::new(self.gradients[half].to_array()[lane], self.hessians[half].to_array()[lane])
-    }
-}
-
-/// Writes the runs of the stretch that starts at `first_bin`, and returns how many they are.
 #[inline(always)]
-fn running_sums(bins: &[Sums], first_bin: usize, mut before: Sums, runs: &mut [Run]) -> usize {
-    let mut count = 0;
-    for first_bin in (first_bin..bins.len().min(first_bin + STRETCH)).step_by(RUN) {
-        let [a, b, c, d] = match bins[first_bin..].first_chunk() {
-            Some(&whole) => whole,
-            None => std::array::from_fn(|at| bins.get(first_bin + at).copied().unwrap_or_default()),
-        };
-        if is_zero(a.lanes() | b.lanes() | c.lanes() | d.lanes()) {
-            continue;
-        }
-        // Sums are exact in any order, and this one has a single addition between runs.
-        let (ab, cd) = (a + b, c + d);
-        let through = [before + a, before + ab, before + (ab + c), before + (ab + cd)];
-        let halves = |part: fn(Sums) -> f64| {
-            [0, 2].map(|at| f64x2::from_array([part(through[at]), part(through[at + 1])]))
-        };
-        let run = &mut runs[count];
-        (run.gradients, run.hessians, run.first_bin) =
-            (halves(Sums::gradient), halves(Sums::hessian), first_bin);
-        (count, before) = (count + 1, through[RUN - 1]);
-    }
-    count
+fn are_empty(lower: &[Sums; BLOCK], upper: &[Sums; BLOCK]) -> bool {
+    is_zero((0..BLOCK).fold(f64x2::ZERO, |bits, at| bits | lower[at].lanes() | upper[at].lanes()))
 }
 
-/// Fills one side's estimates, with `extra` added to the left child, and returns the highest.
-fn estimate(search: &Search, runs: &mut [Run], extra: Sums, side: usize) -> f64 {
-    let params = search.scorer.params;
-    let splat = f64x2::splat;
+/// Takes all of `lower` and as many from the end of `upper`, and returns each end's highest score.
+#[inline(always)]
+fn estimate(search: &Search, ends: &mut Ends, lower: &[Sums], upper: &[Sums]) -> [f64; 2] {
+    let (params, splat) = (search.scorer.params, f64x2::splat);
     let (lambda, alpha) = (splat(params.lambda.into()), splat(params.alpha.into()));
     let least = splat(f64::from(params.min_child_weight).max(f64::MIN_POSITIVE));
-    let rest = search.total - extra;
+    let halves = (splat(search.total.gradient() / 2.0), splat(search.total.hessian() / 2.0));
     let squared = |gradient: f64x2| {
         let shrunk = if params.alpha == 0.0 {
             gradient
@@ -171,22 +172,16 @@ fn estimate(search: &Search, runs: &mut [Run], extra: Sums, side: usize) -> f64 
         };
         shrunk * shrunk
     };
-    let score = |gradients: f64x2, hessians: f64x2| {
-        let (left, right) = (splat(extra.hessian()) + hessians, splat(rest.hessian()) - hessians);
-        let allowed = left.fast_min(right).simd_ge(least);
-        let (left, right) = (left + lambda, right + lambda);
-        let numerator = squared(splat(extra.gradient()) + gradients) * right
-            + squared(splat(rest.gradient()) - gradients) * left;
-        (numerator / (left * right)) & allowed
-    };
     let mut highest = f64x2::ZERO;
-    for run in runs {
-        run.estimates[side] = score(run.gradients[0], run.hessians[0])
-            .fast_max(score(run.gradients[1], run.hessians[1]));
-        highest = highest.fast_max(run.estimates[side]);
+    for (&low, &high) in lower.iter().zip(upper.iter().rev()) {
+        let (gradients, hessians) = ends.step(low, high);
+        let (near, far) = (halves.1 + hessians, halves.1 - hessians);
+        let allowed = near.fast_min(far).simd_ge(least);
+        let (near, far) = (near + lambda, far + lambda);
+        let numerator = squared(halves.0 + gradients) * far + squared(halves.0 - gradients) * near;
+        highest = highest.fast_max((numerator / (near * far)) & allowed);
     }
-    let [a, b] = highest.to_array();
-    a.max(b)
+    highest.to_array()
 }
 
 #[cfg(all(test, not(target_arch = "wasm32")))]
@@ -225,7 +220,10 @@ mod tests {
             };
             let bins: Vec<Sums> =
                 (0..1 + key.at(6).below(130)).map(|bin| cell(key.at(7).at(bin))).collect();
-            let total = bins.iter().copied().sum::<Sums>() + cell(key.at(8));
+            let missing = cell(key.at(8));
+            let total = bins.iter().copied().sum::<Sums>() + missing;
+            let gaps =
+                Gaps::of([TileKind::Narrow, TileKind::Sparse][key.at(9).below(2)], &[missing]);
             let scorer = GainScorer::new(&params, f64::from(scale) * 1e6);
             let search = Search {
                 scorer: &scorer,
@@ -236,7 +234,11 @@ mod tests {
 
             let plain = scan_plainly(&search, 0, &bins);
             let bar = plain.as_ref().filter(|_| case % 2 == 0).map_or(0.0, |best| best.gain);
-            assert_eq!(scan_quickly(&search, 0, &bins, bar, &mut buffers), plain, "case {case}");
+            assert_eq!(
+                scan_quickly(&search, 0, (&bins, gaps), bar, &mut buffers),
+                plain,
+                "case {case}"
+            );
             found += usize::from(plain.is_some());
         }
         assert!(found > 8000);

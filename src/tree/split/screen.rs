@@ -1,102 +1,90 @@
-//! Rules out stretches of bins in which no threshold can reach a score, at a third of the work of
-//! scoring them.
+//! Rules out blocks of thresholds that cannot reach a score, without a division.
 //!
-//! Within a stretch, the left child's sums stay in a box: those before it, plus anything between
-//! the total of its negative cells and that of its positive ones. A score is convex in those sums,
-//! so it is highest at a corner of the box.
+//! Take a child's sums `(g, h)` less half of the node's `(G, H)`, and let `c = H + 2 * lambda`.
+//! The children's scores add up to `G² / c + (g - h * G / c)² * c / (c² / 4 - h²)`, whichever child
+//! it is, and alpha can only lower that. So they reach `G² / c + n * c` only if
+//!
+//! ```text
+//! (g - h * G / c)² + n * h²  >=  n * c² / 4
+//! ```
 
 use wide::f64x2;
 
 use super::Search;
 use crate::tree::sums::Sums;
 
-pub(super) const STRETCH: usize = 8;
+pub(super) const BLOCK: usize = 8;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Stretch {
-    /// The sums of all earlier bins.
-    pub before: Sums,
-    sums: f64x2,
-    /// The sums of the absolute values.
-    magnitude: f64x2,
-}
+/// Covers the rounding of that test, which tells little where a child has next to no weight.
+const SLACK: f64 = 1e-11;
 
-/// Returns the stretches, and the sum of all bins.
-#[inline(always)]
-pub(super) fn summarise<'a>(bins: &[Sums], buffer: &'a mut Vec<Stretch>) -> (&'a [Stretch], Sums) {
-    let count = bins.len().div_ceil(STRETCH);
-    if buffer.len() < count {
-        buffer.resize(count, Stretch::default());
-    }
-    let (whole, rest) = bins.as_chunks::<STRETCH>();
-    let mut before = Sums::ZERO;
-    for (cells, stretch) in whole.iter().zip(buffer.iter_mut()) {
-        *stretch = Stretch::of(cells, before);
-        before += Sums::from_lanes(stretch.sums);
-    }
-    if let Some(stretch) = buffer[..count].get_mut(whole.len()) {
-        *stretch = Stretch::of(rest, before);
-        before += Sums::from_lanes(stretch.sums);
-    }
-    (&buffer[..count], before)
-}
+/// The sums of the bins passed from below and from above, less half of the node's. That is exact.
+#[derive(Clone, Copy)]
+pub(super) struct Ends([Sums; 2]);
 
-impl Stretch {
+impl Ends {
+    pub fn new(total: Sums) -> Self {
+        Self([Sums::ZERO - half(total); 2])
+    }
+
+    pub fn passed(self, total: Sums) -> [Sums; 2] {
+        self.0.map(|end| end + half(total))
+    }
+
+    /// Passes a bin at each end, and returns both ends' `g` and both ends' `h`.
     #[inline(always)]
-    fn of(cells: &[Sums], before: Sums) -> Self {
-        let (mut sums, mut magnitude) = (f64x2::ZERO, f64x2::ZERO);
-        for cell in cells {
-            sums += cell.lanes();
-            magnitude += cell.lanes().abs();
-        }
-        Self { before, sums, magnitude }
+    pub fn step(&mut self, low: Sums, high: Sums) -> (f64x2, f64x2) {
+        self.0 = [self.0[0] + low, self.0[1] + high];
+        let [a, b] = self.0;
+        (
+            f64x2::from_array([a.gradient(), b.gradient()]),
+            f64x2::from_array([a.hessian(), b.hessian()]),
+        )
     }
 }
 
-/// With `a` and `b` the children's hessians plus lambda, `c = a + b` and `mean = G / c`, a score is
-/// `G² / c + (g - mean * a)² * c / (a * b)` for the left gradient `g`. Alpha can only lower it.
+#[inline(always)]
+fn half(sums: Sums) -> Sums {
+    Sums::from_lanes(sums.lanes() * 0.5)
+}
+
 pub(super) struct Screen {
-    /// The least and the most that the left hessian may be.
-    allowed: [f64x2; 2],
-    lambda: f64x2,
-    c: f64x2,
+    c: f64,
+    /// `G² / c`.
+    base: f64,
+    /// `G / c`.
     mean: f64x2,
-    /// What `(g - mean * a)² / (a * b)` must reach.
-    needed: f64x2,
+    n: f64x2,
+    limit: f64x2,
 }
 
 impl Screen {
     #[inline(always)]
     pub fn new(search: &Search, score: f64) -> Self {
-        let (params, total) = (search.scorer.params, search.total);
-        let (lambda, least) = (f64::from(params.lambda), f64::from(params.min_child_weight));
-        let c = total.hessian() + 2.0 * lambda;
-        let mean = total.gradient() / c;
-        Self {
-            allowed: [f64x2::splat(least), f64x2::splat(total.hessian() - least)],
-            lambda: f64x2::splat(lambda),
-            c: f64x2::splat(c),
-            mean: f64x2::splat(mean),
-            needed: f64x2::splat((score - mean * total.gradient()) / c),
-        }
+        let c = search.total.hessian() + 2.0 * f64::from(search.scorer.params.lambda);
+        let (mean, zero) = (search.total.gradient() / c, f64x2::ZERO);
+        let base = mean * search.total.gradient();
+        let mut screen = Self { c, base, mean: f64x2::splat(mean), n: zero, limit: zero };
+        screen.raise_to(score);
+        screen
     }
 
-    /// Whether a threshold in the stretch might reach the score, with `extra` in the left child.
     #[inline(always)]
-    pub fn passes(&self, stretch: &Stretch, extra: Sums) -> bool {
-        let Stretch { before, sums, magnitude } = *stretch;
-        if is_zero(magnitude) {
-            return false;
+    pub fn raise_to(&mut self, score: f64) {
+        self.n = f64x2::splat((score - self.base) / self.c).fast_max(f64x2::ZERO);
+        self.limit = self.n * (self.c * self.c / 4.0 * (1.0 - SLACK));
+    }
+
+    /// Passes a block at each end, and tells whether a threshold in either might reach the score.
+    #[inline(always)]
+    pub fn passes(&self, ends: &mut Ends, lower: &[Sums; BLOCK], upper: &[Sums; BLOCK]) -> bool {
+        let mut highest = f64x2::ZERO;
+        for at in 0..BLOCK {
+            let (g, h) = ends.step(lower[at], upper[BLOCK - 1 - at]);
+            let distance = g - h * self.mean;
+            highest = highest.fast_max(distance * distance + h * h * self.n);
         }
-        let (start, half) = ((before + extra).lanes(), f64x2::splat(0.5));
-        let low = Sums::from_lanes(start + (sums - magnitude) * half);
-        let high = Sums::from_lanes(start + (sums + magnitude) * half);
-        let hessians = f64x2::from_array([low.hessian(), high.hessian()]);
-        let a = hessians.fast_max(self.allowed[0]).fast_min(self.allowed[1]) + self.lambda;
-        let expected = self.mean * a;
-        let distance = (f64x2::splat(high.gradient()) - expected)
-            .fast_max(expected - f64x2::splat(low.gradient()));
-        !is_zero((distance * distance).simd_ge(self.needed * a * (self.c - a)))
+        !is_zero(highest.simd_ge(self.limit))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use super::lane_set::LaneSet;
 use super::pair::{GradientPair, Sums};
 use super::pool::TileHistogram;
 use crate::pages::{BYTE_CODES, BinnedPage, MAX_LANES, Member, Tile, TileKind};
@@ -22,12 +23,12 @@ pub fn gather_gradients(gathered: &mut Vec<GradientPair>, of_page: &[GradientPai
 pub fn accumulate_dense(
     histogram: &mut [Sums],
     page: BinnedPage,
-    tile: &Tile,
+    (tile, lanes): (&Tile, LaneSet),
     gradients: &[GradientPair],
     rows: &[u16],
 ) {
     let codes = page.dense(tile);
-    let kernel = match (tile.kind, tile.lanes()) {
+    let kernel = match (tile.kind, lanes.count()) {
         (TileKind::Narrow, 1) => narrow::<1>,
         (TileKind::Narrow, 2) => narrow::<2>,
         (TileKind::Narrow, 3) => narrow::<3>,
@@ -38,8 +39,8 @@ pub fn accumulate_dense(
         (TileKind::Narrow, 8) => narrow::<8>,
         _ => wide,
     };
-    if !rows.is_empty() {
-        kernel(histogram, &tile.starts, codes, gradients, rows);
+    if !rows.is_empty() && lanes.count() > 0 {
+        kernel(histogram, (&tile.starts, lanes), codes, gradients, rows);
     }
 }
 
@@ -50,22 +51,21 @@ type Cells = [*mut Sums; MAX_LANES];
 #[inline(never)]
 fn narrow<const LANES: usize>(
     histogram: &mut [Sums],
-    starts: &[u32],
+    (starts, chosen): (&[u32], LaneSet),
     codes: &[u8],
     gradients: &[GradientPair],
     rows: &[u16],
 ) {
     let (length, first_cell) = (histogram.len(), histogram.as_mut_ptr());
-    let mut lanes = [first_cell; MAX_LANES];
-    for (lane, &start) in lanes.iter_mut().zip(&starts[..LANES]) {
-        assert!(
-            (start as usize).saturating_add(BYTE_CODES) <= length,
-            "the pool pads narrow tiles"
-        );
-        *lane = first_cell.wrapping_add(start as usize);
+    let (mut lanes, mut bytes) = ([first_cell; MAX_LANES], [u16::MAX; MAX_LANES]);
+    for ((first, byte), lane) in lanes.iter_mut().zip(&mut bytes).zip(chosen.iter()) {
+        let start = starts[lane] as usize;
+        assert!(start.saturating_add(BYTE_CODES) <= length, "the pool pads narrow tiles");
+        (*first, *byte) = (first_cell.wrapping_add(start), u16::from_le_bytes([lane as u8, 0xff]));
     }
-    let last_row = rows.iter().fold(0, |last, &row| row.max(last));
-    assert!(usize::from(last_row) * LANES + MAX_LANES <= codes.len(), "rows are in their page");
+    assert_eq!(chosen.count(), LANES);
+    let (width, last_row) = (starts.len() - 1, rows.iter().fold(0, |last, &row| row.max(last)));
+    assert!(usize::from(last_row) * width + MAX_LANES <= codes.len(), "rows are in their page");
 
     let mut block = [MaybeUninit::<Cells>::uninit(); BLOCK_ROWS];
     for (rows, gradients) in rows.chunks(BLOCK_ROWS).zip(gradients.chunks(BLOCK_ROWS)) {
@@ -75,9 +75,9 @@ fn narrow<const LANES: usize>(
             rows,
             #[inline(always)]
             |cells, &row| {
-                let codes = codes.as_ptr().wrapping_add(usize::from(row) * LANES).cast::<u64>();
+                let codes = codes.as_ptr().wrapping_add(usize::from(row) * width).cast::<u64>();
                 // SAFETY: the assertion on `last_row` showed that every row has eight bytes to read.
-                cells.write(cells_at(lanes, unsafe { codes.read_unaligned() }));
+                cells.write(cells_at(lanes, bytes, unsafe { codes.read_unaligned() }));
             },
         );
         in_turns(
@@ -113,19 +113,21 @@ fn in_turns<A, B>(firsts: &mut [A], seconds: &[B], visit: impl Fn(&mut A, &B)) {
     }
 }
 
-/// Each lane's cell for its byte of `codes`.
+/// Each lane's cell for its byte of `codes`. Which byte that is stands in the low half of `bytes`.
 #[cfg(not(target_feature = "simd128"))]
-fn cells_at(lanes: Cells, codes: u64) -> Cells {
-    std::array::from_fn(|lane| lanes[lane].wrapping_add(codes.to_le_bytes()[lane].into()))
+fn cells_at(lanes: Cells, bytes: [u16; MAX_LANES], codes: u64) -> Cells {
+    let code = |lane: usize| codes.to_le_bytes()[usize::from(bytes[lane]) % MAX_LANES];
+    std::array::from_fn(|lane| lanes[lane].wrapping_add(code(lane).into()))
 }
 
 /// The same in six instructions, where portable SIMD code compiles to thirty.
 #[cfg(target_feature = "simd128")]
 #[inline(always)]
-fn cells_at(lanes: Cells, codes: u64) -> Cells {
+fn cells_at(lanes: Cells, bytes: [u16; MAX_LANES], codes: u64) -> Cells {
     use std::arch::wasm32::*;
     let [low, high]: [v128; 2] = bytemuck::cast(lanes.map(<*mut Sums>::expose_provenance));
-    let offsets = u16x8_shl(u16x8_extend_low_u8x16(u64x2(codes, 0)), size_of::<Sums>().ilog2());
+    let codes = u8x16_swizzle(u64x2(codes, 0), bytemuck::cast(bytes));
+    let offsets = u16x8_shl(codes, size_of::<Sums>().ilog2());
     let addresses = [
         u32x4_add(low, u32x4_extend_low_u16x8(offsets)),
         u32x4_add(high, u32x4_extend_high_u16x8(offsets)),
@@ -136,7 +138,7 @@ fn cells_at(lanes: Cells, codes: u64) -> Cells {
 #[inline(never)]
 fn wide(
     histogram: &mut [Sums],
-    starts: &[u32],
+    (starts, chosen): (&[u32], LaneSet),
     codes: &[u8],
     gradients: &[GradientPair],
     rows: &[u16],
@@ -144,8 +146,9 @@ fn wide(
     let (lanes, codes) = (starts.len() - 1, codes.as_chunks::<2>().0);
     for (&row, &pair) in rows.iter().zip(gradients) {
         let (row, sums) = (usize::from(row), Sums::from(pair));
-        for (&start, &code) in starts.iter().zip(&codes[row * lanes..][..lanes]) {
-            histogram[start as usize + usize::from(u16::from_le_bytes(code))] += sums;
+        let codes = &codes[row * lanes..][..lanes];
+        for lane in chosen.iter() {
+            histogram[starts[lane] as usize + usize::from(u16::from_le_bytes(codes[lane]))] += sums;
         }
     }
 }
@@ -169,13 +172,14 @@ pub fn accumulate_sparse(
     }
 }
 
+/// Both have one length.
 pub fn add_into(histogram: &mut [Sums], more: &[Sums]) {
-    histogram.iter_mut().zip(more).for_each(|(cell, &more)| *cell += more);
+    in_turns(histogram, more, |cell, &more| *cell += more);
 }
 
 /// Turns a parent's histogram into that of the sibling of `child`.
 pub fn subtract_from(parent: &mut [Sums], child: &[Sums]) {
-    parent.iter_mut().zip(child).for_each(|(cell, &child)| *cell = *cell - child);
+    in_turns(parent, child, |cell, &child| *cell = *cell - child);
 }
 
 /// One column's sums by code, out of those of a lane that it may share.
@@ -205,7 +209,7 @@ mod tests {
         let mut histogram = vec![Sums::ZERO; cells];
         narrow::<2>(
             &mut histogram,
-            &[0, 3, 5],
+            (&[0, 3, 5], LaneSet::of(&[0, 1])),
             &[255; 10],
             &[GradientPair { gradient: 1.0, hessian: 2.0 }],
             &[row],

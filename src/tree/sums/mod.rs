@@ -2,6 +2,7 @@
 
 mod grid;
 mod histogram;
+mod lane_set;
 mod pair;
 mod pool;
 
@@ -9,5 +10,6 @@ pub use grid::{BLOCK_ROWS, Gradients};
 pub use histogram::{
     accumulate_dense, accumulate_sparse, add_into, column_cells, gather_gradients, subtract_from,
 };
+pub use lane_set::LaneSet;
 pub use pair::{GradientPair, Sums};
 pub use pool::{HistogramPool, TileHistogram};

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
+use super::lane_set::LaneSet;
 use super::pair::Sums;
 use crate::error::Result;
 use crate::memory;
@@ -31,14 +32,14 @@ impl HistogramPool {
         length(tile) * size_of::<Sums>()
     }
 
-    pub fn zeroed(&self, tile: &Tile) -> Result<TileHistogram> {
+    pub fn zeroed(&self, tile: &Tile, lanes: LaneSet) -> Result<TileHistogram> {
         let (own, length) = (thread_index(), length(tile));
         let take =
             |shelf: usize| self.shelves[shelf % SHELVES].lock().unwrap().get_mut(&length)?.pop();
         let Some(mut histogram) = (own..own + SHELVES).find_map(take) else {
             return memory::filled(Sums::ZERO, length);
         };
-        bytemuck::fill_zeroes(&mut histogram[..tile.cells()]);
+        lanes.cells(tile).for_each(|cells| bytemuck::fill_zeroes(&mut histogram[cells]));
         Ok(histogram)
     }
 

@@ -1,6 +1,7 @@
 //! The report on a finished model.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
@@ -22,7 +23,7 @@ impl DataHandle {
         metrics: Vec<String>,
         rounds: Option<usize>,
     ) -> Promise {
-        let (job, data) = (Rc::clone(&job.job), Rc::clone(&self.0));
+        let (job, data) = (Rc::clone(&job.job), Arc::clone(&self.0));
         promise(async move {
             let report = assess(&job, &Model::load(&model)?, &data, &metrics, rounds).await?;
             Ok(JsValue::from(report.to_json()))

@@ -122,7 +122,7 @@ impl SourceHandle {
 }
 
 #[wasm_bindgen]
-pub struct DataHandle(pub(super) Rc<Dataset>);
+pub struct DataHandle(pub(super) Arc<Dataset>);
 
 #[wasm_bindgen]
 impl DataHandle {
@@ -142,7 +142,7 @@ impl DataHandle {
                     source.prepared(|it| PreparedSource::new(it, options.max_bin, prefers_copy))?
                 }
             };
-            Ok(Self(Rc::new(match preparing {
+            Ok(Self(Arc::new(match preparing {
                 Preparing::Everything => Dataset::spooled(&job, source, store, options).await?,
                 _ => Dataset::build(&job, Box::new(source), store, options).await?,
             })))
@@ -161,14 +161,14 @@ impl DataHandle {
         let job = Rc::clone(&job.job);
         let store = Rc::new(Overlay::new(saved.0.clone(), scratch.0.clone()));
         promise(async move {
-            Ok(Self(Rc::new(open_dataset(&job, &record, store, memory_limit).await?)))
+            Ok(Self(Arc::new(open_dataset(&job, &record, store, memory_limit).await?)))
         })
     }
 
     /// Writes everything to the store that it was built on, and returns its record.
     #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array>")]
     pub fn save(&self, job: &JobHandle, store: &StoreHandle) -> Promise {
-        let (job, data, store) = (Rc::clone(&job.job), Rc::clone(&self.0), Rc::clone(&store.0));
+        let (job, data, store) = (Rc::clone(&job.job), Arc::clone(&self.0), Rc::clone(&store.0));
         promise(async move { copy_out(&save_dataset(&job, &data, &*store).await?) })
     }
 

@@ -1,6 +1,7 @@
 //! A request to train, cross-validate or tune, and its result.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use js_sys::{Float32Array, Function, Int32Array, Promise, Uint8Array};
 use serde::{Deserialize, Serialize};
@@ -104,7 +105,7 @@ impl FitHandle {
             // Classes are matched by their text.
             positive_class: settings.positive_class.map(Class::Text),
             scores_training_rows: settings.scores_training_rows,
-            ..Training::new(Rc::clone(&data.0), params::checked(params)?)
+            ..Training::new(Arc::clone(&data.0), params::checked(params)?)
         };
         Ok(Self {
             request: Request {
@@ -122,7 +123,7 @@ impl FitHandle {
 
     #[wasm_bindgen(js_name = validateOn)]
     pub fn validate_on(&mut self, data: &DataHandle) {
-        self.request.training.validation = Some(Validation::Dataset(Rc::clone(&data.0)));
+        self.request.training.validation = Some(Validation::Dataset(Arc::clone(&data.0)));
     }
 
     #[wasm_bindgen(js_name = useObjective)]

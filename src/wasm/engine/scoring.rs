@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
@@ -30,7 +31,7 @@ impl DataHandle {
         output: String,
         rounds: Option<usize>,
     ) -> Promise {
-        let (job, data) = (Rc::clone(&job.job), Rc::clone(&self.0));
+        let (job, data) = (Rc::clone(&job.job), Arc::clone(&self.0));
         promise(async move {
             let (model, output) = (Model::load(&model)?, Output::parse(&output)?);
             floats_out(&boost::predict(&job, &model, &data, output, rounds).await?)
@@ -45,7 +46,7 @@ impl DataHandle {
         metrics: Vec<String>,
         rounds: Option<usize>,
     ) -> Promise {
-        let (job, data) = (Rc::clone(&job.job), Rc::clone(&self.0));
+        let (job, data) = (Rc::clone(&job.job), Arc::clone(&self.0));
         promise(async move {
             Ok(to_js(&boost::evaluate(&job, &Model::load(&model)?, &data, &metrics, rounds).await?))
         })
