@@ -23,6 +23,8 @@ export type { Configuration, WasmUrls } from './client/settings.js';
 export { WasmboostError } from './common/errors.js';
 export type { Advice, ErrorCode } from './common/errors.js';
 export { csv } from './api/csv.js';
+export { fileFormat } from './input/file-format.js';
+export type { FileFormat } from './input/file-format.js';
 export { json, jsonl } from './input/json/source.js';
 export type { JsonOptions } from './input/json/source.js';
 export { matrix, sparseMatrix } from './input/index.js';
