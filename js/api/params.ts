@@ -53,11 +53,11 @@ export type MetricName =
   | 'brier'
   | 'r2'
   | `${'accuracy' | 'balanced-accuracy' | 'precision' | 'recall' | 'f1'}@${number}`
-  | `${'error' | 'tweedie-nloglik'}@${number}`
+  | `${'error' | 'ams' | 'tweedie-nloglik'}@${number}`
   | `${'ndcg' | 'map' | 'pre'}${'-' | `@${number}` | `@${number}-`}`;
 
 /** XGBoost's parameters, with its names, aliases and defaults. */
-export interface Params extends IgnoredParams {
+export interface Params extends EstimatorParams, IgnoredParams {
   /** The loss to minimise. By default the labels decide, or the model being continued. */
   objective?: ObjectiveName;
   /** What to report each round; early stopping watches the last. By default the objective's own. */
@@ -72,8 +72,8 @@ export interface Params extends IgnoredParams {
   seed?: number | 'random';
   /** Another name for `seed`. */
   random_state?: number | 'random';
-  /** `dart` leaves out some earlier trees while it fits each new one. Default: gbtree. */
-  booster?: 'gbtree' | 'dart';
+  /** `dart` leaves out some trees in each round, and `gblinear` has none. Default: gbtree. */
+  booster?: 'gbtree' | 'dart' | 'gblinear';
   /** Shrinks each tree. Lower values need more rounds and usually predict better. Default: 0.3. */
   eta?: number;
   /** Another name for `eta`. */
@@ -124,11 +124,13 @@ export interface Params extends IgnoredParams {
   colsample_bylevel?: number;
   /** The share of the depth's columns that each node sees. Default: 1. */
   colsample_bynode?: number;
+  /** Each column's odds in those samples. A column that an object leaves out weighs 1. */
+  feature_weights?: readonly number[] | Readonly<Record<string, number>> | string;
   /**
-   * `auto` is `hist`. `approx` bins the raw values again each round, weighted by hessian. Default:
-   * auto.
+   * `auto` is `hist`. `approx` bins the raw values again each round, and `exact` does not bin.
+   * Default: auto.
    */
-  tree_method?: 'auto' | 'hist' | 'approx';
+  tree_method?: 'auto' | 'hist' | 'approx' | 'exact';
   /** The steps that make each tree, in order. Overrides `tree_method`. */
   updater?: string | readonly string[];
   /**
@@ -138,6 +140,16 @@ export interface Params extends IgnoredParams {
   process_type?: 'default' | 'update';
   /** Whether `refresh` refits leaves as well as covers and gains. Default: true. */
   refresh_leaf?: boolean;
+  /** Where `exact` sends missing values. Default: learn. */
+  default_direction?: 'learn' | 'left' | 'right';
+  /** Under `exact`, missing values go left in a column that is at least this full. Default: 1. */
+  opt_dense_col?: number;
+  /** The order in which `gblinear` moves its weights. Default: cyclic. */
+  feature_selector?: 'cyclic' | 'shuffle' | 'random' | 'greedy' | 'thrifty';
+  /** How many weights `greedy` and `thrifty` move in a round; 0 is no limit. Default: 0. */
+  top_k?: number;
+  /** `gblinear` ignores a round that would move no weight by more than this. Default: 0. */
+  tolerance?: number;
   /** The chance that a tree is left out of a round. Default: 0. */
   rate_drop?: number;
   /** The chance that a round leaves out no tree. Default: 0. */
@@ -174,16 +186,28 @@ export interface Params extends IgnoredParams {
   lambdarank_normalization?: boolean;
   /** Divides a pair's gradient by its difference in margin. Default: true. */
   lambdarank_score_normalization?: boolean;
+  /** Takes labels as clicks, and corrects for each row's place in its query. Default: false. */
+  lambdarank_unbiased?: boolean;
+  /** Higher values make that correction milder. Default: 1. */
+  lambdarank_bias_norm?: number;
   /**
    * NDCG's gain is 2 to the power of the label, less 1; if false, the label itself. Default: true.
    */
   ndcg_exp_gain?: boolean;
   /** Training runs on the CPU. */
   device?: 'cpu';
-  /** Position bias is not estimated. */
-  lambdarank_unbiased?: false;
   /** Each output has its own trees. */
   multi_strategy?: 'one_output_per_tree';
+}
+
+/** Arguments of XGBoost's scikit-learn estimators. `autoTrain` does not take them. */
+interface EstimatorParams {
+  /** Another name for the `rounds` option. */
+  n_estimators?: number;
+  /** Another name for the `earlyStoppingRounds` option. */
+  early_stopping_rounds?: number;
+  /** Another name for the `missing` option. */
+  missing?: number;
 }
 
 /** Accepted so that pasted parameters work. They cannot change a model here. */
@@ -194,12 +218,15 @@ type IgnoredParams = Partial<
     | 'extmem_single_page'
     | 'fail_on_invalid_gpu_id'
     | 'importance_type'
-    | 'lambdarank_bias_norm'
     | 'max_cached_hist_node'
+    | 'max_row_perbatch'
     | 'n_jobs'
     | 'nthread'
+    | 'num_feature'
+    | 'num_target'
     | 'seed_per_iteration'
     | 'sparse_threshold'
+    | 'use_cuda_async_pool'
     | 'use_rmm'
     | 'validate_parameters'
     | 'verbosity',

@@ -3,6 +3,7 @@ import { checkOptions } from '../common/options.js';
 import type { Source } from '../input/index.js';
 import type { Report } from '../protocol/messages.js';
 import type { Dataset } from './dataset.js';
+import { withEstimatorParams } from './estimator-params.js';
 import { modelOf, runFit, scoredSets } from './fit.js';
 import type { Model } from './model/index.js';
 import { snapshot } from './snapshot.js';
@@ -15,6 +16,7 @@ import { type TrainOptions, trainRules } from './train-options.js';
  * const model = await train(csv(file), { label: 'species' });
  */
 export async function train(source: Source | Dataset, options: TrainOptions = {}): Promise<Model> {
+  options = withEstimatorParams(options);
   checkOptions(options, trainRules);
   options = snapshot(options);
   const { params, validation, customMetric, onRound } = options;

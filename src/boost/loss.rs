@@ -7,7 +7,7 @@ use send_wrapper::SendWrapper;
 use super::custom::CustomObjective;
 use super::view::View;
 use crate::error::Result;
-use crate::objective::{Objective, fill_gradients};
+use crate::objective::{Objective, PositionBias, fill_gradients};
 use crate::runtime::random::Key;
 use crate::runtime::{Job, Stage};
 use crate::setting::Setting;
@@ -24,6 +24,13 @@ pub(super) enum Loss {
 }
 
 impl Loss {
+    pub fn position_bias(&mut self) -> Option<&mut PositionBias> {
+        match self {
+            Self::BuiltIn(objective) => objective.position_bias(),
+            Self::Custom(_) => None,
+        }
+    }
+
     /// `margins` and the result cover all the data set's rows; those outside the view are idle.
     /// `buffers` are one for each output, to reuse.
     pub async fn gradients(

@@ -9,8 +9,9 @@ use bytemuck::cast_slice;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::alignment::Alignment;
+use super::linear;
 use crate::error::Result;
-use crate::model::{Ensemble, Model, Predictor};
+use crate::model::{Booster, Ensemble, Model, Predictor};
 use crate::pages::{Dataset, MarginCache};
 use crate::runtime::{Job, Stage};
 use crate::setting::Setting;
@@ -41,6 +42,9 @@ impl Margins {
     /// The margins after `rounds` rounds. The trees that were applied before must be unchanged,
     /// or [`Self::forget`] must have been called.
     pub async fn after(&mut self, job: &Job, model: &Model, rounds: usize) -> Result<&[f32]> {
+        if let Booster::Linear { weights, .. } = &model.booster {
+            return self.of_linear(job, model, weights).await;
+        }
         let (from, key) = match self.state.take().filter(|state| state.0 <= rounds) {
             Some(state) => state,
             None => self.start_from_cache(model, rounds)?,
@@ -51,6 +55,18 @@ impl Margins {
             .ensemble_to_data(ensemble, ensemble.trees_in(from)..ensemble.trees_in(rounds));
         add_trees(job, &self.data, &trees, &mut self.values).await?;
         self.arrive(ensemble, (from, key), rounds)?;
+        Ok(&self.values)
+    }
+
+    /// A linear model has only its last round.
+    async fn of_linear(&mut self, job: &Job, model: &Model, weights: &[f32]) -> Result<&[f32]> {
+        let key = first_key(model, &self.alignment) ^ xxh3_128(cast_slice(weights));
+        if self.state.take().is_none_or(|state| state.1 != key) {
+            self.values = intercepts(model, &self.data)?;
+            linear::add_terms(job, weights, (&self.data, &self.alignment), &mut self.values)
+                .await?;
+        }
+        self.state = Some((model.rounds(), key));
         Ok(&self.values)
     }
 

@@ -6,6 +6,7 @@ mod classes;
 mod custom;
 mod dart;
 mod limits;
+mod linear;
 mod loss;
 mod margins;
 mod monotone;

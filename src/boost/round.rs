@@ -1,7 +1,8 @@
-//! Adds one round of trees to a model.
+//! Adds one round to a model.
 
 use super::dart;
 use super::limits::FileSize;
+use super::linear::LinearBooster;
 use super::loss::Loss;
 use super::margins::Margins;
 use super::monotone;
@@ -30,6 +31,8 @@ pub(super) struct RoundBuilder {
     pub margins: Margins,
     /// The trees that `process_type: update` feeds to the updaters.
     pub originals: Option<Ensemble>,
+    /// It takes the place of the updaters.
+    linear: Option<LinearBooster>,
     updaters: Vec<Box<dyn Updater>>,
     /// Whether the last updater says which leaf each row is in.
     reports_leaves: bool,
@@ -54,14 +57,20 @@ impl RoundBuilder {
             updaters.push((registration.create)());
             reports_leaves = registration.reports_leaves;
         }
+        let linear = match params.booster {
+            params::BoosterKind::Linear(own) => {
+                Some(LinearBooster::new(own, &margins.data, &view)?)
+            }
+            _ => None,
+        };
         Ok(Self {
             params,
             loss,
             view,
             margins,
             originals,
+            linear,
             updaters,
-
             reports_leaves,
             buffers: Vec::new(),
             file_size: FileSize::default(),
@@ -70,6 +79,16 @@ impl RoundBuilder {
 
     /// Returns whether earlier trees changed their weights. After an error the model is as it was.
     pub async fn add_round(&mut self, job: &Job, model: &mut Model) -> Result<bool> {
+        if let Some(bias) = self.loss.position_bias() {
+            bias.begin_round(&model.carried.position_bias);
+        }
+        let has_reweighted = self.boost(job, model).await?;
+        model.carried.position_bias =
+            self.loss.position_bias().map(|bias| bias.estimate()).unwrap_or_default();
+        Ok(has_reweighted)
+    }
+
+    async fn boost(&mut self, job: &Job, model: &mut Model) -> Result<bool> {
         self.file_size.catch_up(&model.ensemble.trees)?;
         let round = model.rounds();
         let key = Key::new(self.params.seed).at(round);
@@ -86,6 +105,12 @@ impl RoundBuilder {
             .loss
             .gradients(job, &self.view, margins, key, std::mem::take(&mut self.buffers))
             .await?;
+        if let Some(linear) = &mut self.linear {
+            return linear
+                .add_round(job, (model, &self.margins.data), &gradients, key)
+                .await
+                .map(|()| false);
+        }
 
         let mut trees = self.starting_round(model);
         let (factor, weight) = dart.map_or((1.0, 1.0), |dart| {
@@ -129,7 +154,7 @@ impl RoundBuilder {
 
     pub fn runs_on_any_thread(&self, model: &Model) -> bool {
         matches!(self.loss, Loss::BuiltIn(_))
-            && !matches!(self.params.booster, params::BoosterKind::Dart(_))
+            && self.params.booster == params::BoosterKind::GbTree
             && self.updaters.iter().all(|updater| updater.runs_on_any_thread())
             && self.margins.are_after(model.rounds())
     }

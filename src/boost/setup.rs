@@ -8,6 +8,7 @@ use send_wrapper::SendWrapper;
 use super::alignment::Alignment;
 use super::classes::{classes_of, default_objective};
 use super::limits::check_round;
+use super::linear;
 use super::loss::Loss;
 use super::margins::Margins;
 use super::round::RoundBuilder;
@@ -16,10 +17,10 @@ use super::training::Training;
 use super::view::View;
 use crate::bail;
 use crate::error::Result;
-use crate::model::{Ensemble, Model};
+use crate::model::{Booster, Ensemble, Model};
 use crate::objective::{self, ObjectiveSpec};
 use crate::pages::Dataset;
-use crate::params::{Checked, Params, ProcessType};
+use crate::params::{BoosterKind, Checked, Params, ProcessType};
 use crate::runtime::Job;
 use crate::setting::Setting;
 use crate::table::{Class, LabelType, Schema, Targets};
@@ -38,7 +39,10 @@ pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model
     let scale = Scale::new(&data, &view, &unscaled.objective)?;
     let has_slope =
         earlier.as_ref().is_some_and(|model| model.objective.name() == unscaled.objective.name());
-    let given = scale.defaults(&training.params, has_slope)?;
+    let given = match training.params.is_linear() {
+        true => Cow::Borrowed(&training.params),
+        false => scale.defaults(&training.params, has_slope)?,
+    };
     let mut params = match &given {
         Cow::Borrowed(_) => unscaled.clone(),
         Cow::Owned(scaled) => resolve(training, scaled, earlier.as_ref())?.0,
@@ -88,6 +92,10 @@ pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model
                 }
                 (None, Loss::Custom(_)) => vec![CUSTOM_BASE_SCORE; outputs],
             },
+            booster: match given.is_linear() {
+                true => linear::blank(data.schema().columns.len(), outputs)?,
+                false => Booster::Trees,
+            },
             ..Model::default()
         },
     };
@@ -132,6 +140,7 @@ pub(super) fn resolve(
     let objective = given.objective(&default);
     let classes = match earlier {
         Some(model) => {
+            check_booster(model, given)?;
             check_continuation(model, &objective, training.positive_class.as_ref())?;
             model.classes.clone()
         }
@@ -160,9 +169,12 @@ pub(super) fn resolve(
         params.warnings.push("params.base_score has no effect: the model keeps its own.".into());
     }
     if earlier.is_some_and(|model| model.params.is_empty()) && !given.has("eta") {
-        let warning = "The model's file does not say what it was trained with, so eta is 0.3 and \
-             other parameters have their defaults. Give those that it had as params.";
-        params.warnings.push(warning.into());
+        let eta =
+            if let BoosterKind::Linear(own) = params.booster { own.eta } else { params.tree.eta };
+        params.warnings.push(format!(
+            "The model's file does not say what it was trained with, so eta is {eta} and other \
+             parameters have their defaults. Give those that it had as params."
+        ));
     }
     Ok((params, classes))
 }
@@ -171,6 +183,18 @@ pub(super) fn resolve(
 fn named_schema<'a>(data: &'a Dataset, model: Option<&'a Model>) -> &'a Schema {
     let borrows_names = |model: &&Model| model.schema.named && !data.schema().named;
     model.filter(borrows_names).map_or(data.schema(), |model| &model.schema)
+}
+
+fn check_booster(model: &Model, given: &Checked) -> Result<()> {
+    match (matches!(model.booster, Booster::Linear { .. }), given.is_linear()) {
+        (true, false) => {
+            bail!(InvalidOption, "The model is linear, so only gblinear can continue it.")
+        }
+        (false, true) => {
+            bail!(InvalidOption, "The model has trees, which gblinear cannot continue.")
+        }
+        _ => Ok(()),
+    }
 }
 
 fn check_continuation(
@@ -249,6 +273,8 @@ fn take_originals(model: &mut Model, params: &Params) -> Result<Option<Ensemble>
         let empty = Ensemble { parallel_trees: ensemble.parallel_trees, ..Ensemble::default() };
         return Ok(Some(std::mem::replace(ensemble, empty)));
     }
-    ensemble.parallel_trees = params.num_parallel_tree;
+    if !matches!(model.booster, Booster::Linear { .. }) {
+        ensemble.parallel_trees = params.num_parallel_tree;
+    }
     Ok(None)
 }

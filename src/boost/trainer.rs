@@ -15,7 +15,7 @@ use super::setup;
 use super::training::{Training, Validation};
 use super::view::View;
 use crate::error::Result;
-use crate::model::{Ensemble, Model};
+use crate::model::{Booster, Ensemble, Model};
 use crate::pages::Dataset;
 use crate::runtime::Job;
 use crate::setting::Setting;
@@ -95,7 +95,9 @@ impl Trainer {
     /// Takes over the rounds of an interrupted run of the same request.
     pub fn restore(&mut self, model: Model, history: Vec<RoundReport>) {
         self.model.ensemble = model.ensemble;
+        self.model.booster = model.booster;
         self.model.base_score = model.base_score;
+        self.model.carried.position_bias = model.carried.position_bias;
         self.history = history;
         self.builder.margins.forget();
         self.forget_validation_margins();
@@ -220,11 +222,23 @@ impl Trainer {
         Trained { model: self.model, history: self.history, warnings }
     }
 
-    /// Cuts the model back to `round`, when DART's weights were `tree_weights`.
-    pub fn finish_at(mut self, round: usize, tree_weights: Vec<f32>) -> Trained {
-        let warnings = self.warnings();
-        self.model.truncate(self.history[round - 1].round);
-        self.model.ensemble.tree_weights = tree_weights;
+    /// What later rounds may change: the weights of DART's trees, or of a linear model's columns.
+    pub fn weights(&self) -> &[f32] {
+        match &self.model.booster {
+            Booster::Linear { weights, .. } => weights,
+            _ => &self.model.ensemble.tree_weights,
+        }
+    }
+
+    /// Cuts the model back to `round`, when [`Self::weights`] were `weights`.
+    pub fn finish_at(mut self, round: usize, weights: Vec<f32>) -> Trained {
+        let (warnings, rounds) = (self.warnings(), self.history[round - 1].round);
+        if let Booster::Linear { .. } = self.model.booster {
+            self.model.booster = Booster::Linear { weights, rounds };
+        } else {
+            self.model.truncate(rounds);
+            self.model.ensemble.tree_weights = weights;
+        }
         Trained { model: self.model, history: self.history, warnings }
     }
 
@@ -248,7 +262,8 @@ impl Trainer {
                 ));
             }
         }
-        if self.model.ensemble.trees.iter().all(|tree| tree.nodes[0].split.is_none()) {
+        let trees = &self.model.ensemble.trees;
+        if !trees.is_empty() && trees.iter().all(|tree| tree.nodes[0].split.is_none()) {
             warnings.push(self.no_split_warning());
         }
         warnings

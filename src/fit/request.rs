@@ -3,6 +3,8 @@
 use super::splits::HoldOut;
 use crate::boost::Training;
 use crate::error::Result;
+use crate::model::Booster;
+use crate::params::Value;
 
 #[derive(Clone)]
 pub struct Request {
@@ -27,6 +29,9 @@ impl Request {
     pub(super) fn settle_params(&mut self) -> Result<u64> {
         let params = &mut self.training.params;
         if let Some(model) = &self.training.model {
+            if matches!(model.booster, Booster::Linear { .. }) && !params.has("booster") {
+                *params = params.with_values([("booster", Value::Text("gblinear".into()))])?;
+            }
             params.inherit(&model.params, &model.objective)?;
         }
         let seed = params.draw_seed()?;

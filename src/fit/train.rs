@@ -25,16 +25,16 @@ pub async fn train(
     let mut trainer = Trainer::new(job, training).await?;
     session.begin(Some(trainer.data().rows() as u64 * trainer.rounds() as u64));
 
-    let mut best = BestRound { stopping: None, start, tree_weights: Vec::new() };
+    let mut best = BestRound { stopping: None, start, weights: Vec::new() };
     if let Some(patience) = patience {
         let stopping = best.stopping.insert(EarlyStopping::watching(&trainer, patience)?);
         trainer.score_start(job).await?;
         stopping.observe_start(trainer.loss(0), trainer.rebuilds());
     }
     if let Some(saved) = saved {
-        let tree_weights = saved.restore(&mut trainer)?;
+        let weights = saved.restore(&mut trainer)?;
         (1..=trainer.history().len()).for_each(|round| best.observe(&trainer, round));
-        best.tree_weights = tree_weights;
+        best.weights = weights;
     }
     session.count_rounds(&trainer, trainer.history().len());
     caller.on_start().await?;
@@ -46,7 +46,7 @@ pub async fn train(
         if let Some(run) = fingerprint.filter(|_| !best.is_final(&trainer))
             && caller.wants_checkpoint()
         {
-            let bytes = Checkpoint::save(&trainer, run, split_seed, &best.tree_weights);
+            let bytes = Checkpoint::save(&trainer, run, split_seed, &best.weights);
             caller.save_checkpoint(&bytes, trainer.model().rounds()).await?;
         }
         let event = Event::Round(&trainer.history()[round - 1]);
@@ -64,14 +64,14 @@ pub async fn train(
 struct BestRound {
     stopping: Option<EarlyStopping>,
     start: Option<Model>,
-    /// DART changes them in later rounds.
-    tree_weights: Vec<f32>,
+    /// DART's or a linear model's, which later rounds change.
+    weights: Vec<f32>,
 }
 
 impl BestRound {
     fn observe(&mut self, trainer: &Trainer, round: usize) {
         if self.stopping.as_mut().is_some_and(|it| it.observe(round, trainer.loss(round))) {
-            self.tree_weights.clone_from(&trainer.model().ensemble.tree_weights);
+            trainer.weights().clone_into(&mut self.weights);
         }
     }
 
@@ -85,7 +85,7 @@ impl BestRound {
             return trainer.finish();
         };
         if round > 0 {
-            return trainer.finish_at(round, self.tree_weights);
+            return trainer.finish_at(round, self.weights);
         }
         let mut warnings = trainer.param_warnings().to_vec();
         warnings.push("No round scored better than the starting model, so it is unchanged.".into());

@@ -4,13 +4,12 @@ use super::auc::Curve;
 use super::decisions::{Choice, Decision};
 use super::pointwise::Loss;
 use super::ranking::{Measure, TopK};
+use crate::error;
 use crate::error::Result;
 use crate::objective::aft::Aft;
 use crate::objective::{Distribution, LabelRule, ObjectiveSpec, PairMethod, RankingLoss};
-use crate::setting::Setting;
-use crate::{bail, error};
 
-pub(super) const NAMES: [&str; 30] = [
+pub(super) const NAMES: [&str; 31] = [
     "rmse",
     "rmsle",
     "mae",
@@ -24,6 +23,7 @@ pub(super) const NAMES: [&str; 30] = [
     "merror",
     "auc",
     "aucpr",
+    "ams",
     "poisson-nloglik",
     "gamma-nloglik",
     "gamma-deviance",
@@ -48,6 +48,8 @@ pub(super) enum Kind {
     Loss(Loss),
     Area(Curve),
     Ranking(TopK),
+    /// Of this share of the rows.
+    Significance(f32),
     Cox,
     Aft(Aft),
     IntervalAccuracy,
@@ -88,6 +90,11 @@ impl Kind {
                 let example = "tweedie-nloglik@1.5, with a power from 1 up to 2";
                 return Ok(Self::Loss(Loss::Tweedie(power.ok_or_else(|| malformed(example))?)));
             }
+            "ams" => {
+                let share = number.filter(|share| (0.0..=1.0).contains(share));
+                let example = "ams@0.15, with a share of the rows from 0 to 1";
+                return Ok(Self::Significance(share.ok_or_else(|| malformed(example))?));
+            }
             "ndcg" | "map" | "pre" => return Err(malformed("ndcg, ndcg@10 or ndcg@10-")),
             "rmse" => Self::Loss(Loss::Squared),
             "rmsle" => Self::Loss(Loss::SquaredLog),
@@ -110,11 +117,6 @@ impl Kind {
             "cox-nloglik" => Self::Cox,
             "aft-nloglik" => Self::Aft(Aft::new(Distribution::Normal, 1.0)),
             "interval-regression-accuracy" => Self::IntervalAccuracy,
-            "ams" => bail!(
-                Unsupported,
-                "The metric ams is not supported. Use {}.",
-                Setting::CustomMetric
-            ),
             _ => {
                 return Err(
                     error!(InvalidOption, "Unknown metric \"{name}\".").suggesting(base, NAMES)
@@ -190,6 +192,7 @@ impl Kind {
         match self {
             Self::Area(Curve::Roc) if matches!(spec, ObjectiveSpec::Rank(_)) => LabelRule::Any,
             Self::Area(_)
+            | Self::Significance(_)
             | Self::Loss(Loss::Log | Loss::Error(_) | Loss::Brier { .. })
             | Self::Decision(..) => LabelRule::Probability,
             Self::Ranking(TopK { measure: Measure::Ndcg, exponential_gain, .. }) => {

@@ -7,6 +7,7 @@ mod kind;
 mod pointwise;
 mod ranking;
 mod scored;
+mod significance;
 mod sums;
 mod survival;
 #[cfg(test)]
@@ -94,6 +95,7 @@ impl Metric {
         matches!(
             self.kind,
             Kind::Area(_)
+                | Kind::Significance(_)
                 | Kind::Ranking(_)
                 | Kind::IntervalAccuracy
                 | Kind::Decision(..)
@@ -105,6 +107,7 @@ impl Metric {
     pub fn bounds(&self) -> (Option<f64>, Option<f64>) {
         match self.kind {
             Kind::Explained => (None, Some(1.0)),
+            Kind::Significance(_) => (Some(0.0), None),
             _ if self.maximize() => (Some(0.0), Some(1.0)),
             Kind::Loss(Loss::Error(_) | Loss::ClassError) => (Some(0.0), Some(1.0)),
             Kind::Loss(Loss::Poisson | Loss::Gamma | Loss::Tweedie(_))
@@ -137,6 +140,7 @@ impl Metric {
                 _ => curve.by_output(&scored).await,
             },
             Kind::Ranking(ranking) => ranking.evaluate(&scored).await,
+            Kind::Significance(share) => significance::ams(&scored, *share).await,
             Kind::Cox => survival::cox(&scored).await,
             Kind::Aft(aft) => survival::aft(&scored, aft).await,
             Kind::IntervalAccuracy => survival::interval_accuracy(&scored).await,
@@ -190,7 +194,8 @@ impl Metric {
         if count != wanted {
             bail!(InvalidData, "The model is scored on {wanted} label columns, not {count}.");
         }
-        if outputs > 1 && matches!(self.kind, Kind::Ranking(_) | Kind::Cox) {
+        if outputs > 1 && matches!(self.kind, Kind::Ranking(_) | Kind::Significance(_) | Kind::Cox)
+        {
             bail!(InvalidOption, "The metric {name} needs one prediction a row, not {outputs}.");
         }
         self.kind.label_rule(spec).check(&targets.labels, &format!("The metric {name}"))

@@ -41,7 +41,7 @@ pub struct Model {
     pub params: serde_json::Map<String, serde_json::Value>,
 }
 
-/// What stands behind the margins. Only XGBoost trains the last two.
+/// What stands behind the margins.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Booster {
     /// Each tree of the ensemble adds to one output.
@@ -68,6 +68,8 @@ pub struct Carried {
     /// By ascending column, XGBoost's code for the type of its category names, where the names
     /// alone would suggest another. It refuses a data frame whose categories differ in type.
     pub name_types: Vec<(usize, u8)>,
+    /// Under `lambdarank_unbiased`, XGBoost's `ti+` and `tj-` for each place in a query.
+    pub position_bias: Vec<[f32; 2]>,
 }
 
 impl Carried {
@@ -194,7 +196,7 @@ impl Model {
             );
         }
         let kind = match self.booster {
-            Booster::Trees => {
+            Booster::Trees | Booster::Linear { .. } => {
                 // They would describe the run before this one.
                 let is_stale = |key: &str| key.starts_with("best_");
                 self.carried.attributes.retain(|(key, _)| !is_stale(key));
@@ -202,7 +204,6 @@ impl Model {
                 return Ok(self);
             }
             Booster::VectorLeaves(_) => "has vector leaves (multi_strategy: multi_output_tree)",
-            Booster::Linear { .. } => "is linear (booster: gblinear)",
         };
         bail!(Unsupported, "This model {kind}. It can predict here, but only XGBoost can train it.")
     }

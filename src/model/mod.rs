@@ -31,5 +31,7 @@ pub use exercise::exercise;
 pub use explain::{Importance, RowQuestion, choose_grid};
 pub use formats::xgboost::{Format, LoadOptions, MAX_OUTPUTS, Rounds};
 pub use intervals::Intervals;
+#[cfg(feature = "train")]
+pub(crate) use linear::Linear;
 pub use predictor::Predictor;
 pub use scorer::{Output, Scorer};

@@ -46,6 +46,9 @@ pub struct Ranking {
     pub normalization: bool,
     pub score_normalization: bool,
     pub exponential_gain: bool,
+    /// Whether labels are clicks, whose bias by position is estimated and taken out.
+    pub unbiased: bool,
+    pub bias_norm: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -248,6 +251,8 @@ impl Ranking {
             normalization: true,
             score_normalization: true,
             exponential_gain: true,
+            unbiased: false,
+            bias_norm: 1.0,
         }
     }
 
@@ -261,6 +266,8 @@ impl Ranking {
             }
             "lambdarank_normalization" => self.normalization = flag()?,
             "lambdarank_score_normalization" => self.score_normalization = flag()?,
+            "lambdarank_unbiased" => self.unbiased = flag()?,
+            "lambdarank_bias_norm" => self.bias_norm = parse_real(text).filter(|it| *it >= 0.0)?,
             "ndcg_exp_gain" => self.exponential_gain = flag()?,
             _ => {}
         }
@@ -271,12 +278,12 @@ impl Ranking {
         let flag = |on: bool| u8::from(on).to_string();
         let pairs = self.pairs_per_sample.unwrap_or(u32::MAX);
         vec![
-            ("lambdarank_bias_norm", "1".into()),
+            ("lambdarank_bias_norm", format_real(self.bias_norm).trim_end_matches(".0").into()),
             ("lambdarank_normalization", flag(self.normalization)),
             ("lambdarank_num_pair_per_sample", pairs.to_string()),
             ("lambdarank_pair_method", PAIR_METHODS[self.pair_method as usize].0.into()),
             ("lambdarank_score_normalization", flag(self.score_normalization)),
-            ("lambdarank_unbiased", flag(false)),
+            ("lambdarank_unbiased", flag(self.unbiased)),
             ("ndcg_exp_gain", flag(self.exponential_gain)),
         ]
     }
@@ -316,6 +323,8 @@ mod tests {
             ("aft_loss_distribution", "extreme"),
             ("lambdarank_pair_method", "mean"),
             ("lambdarank_num_pair_per_sample", "3"),
+            ("lambdarank_unbiased", "1"),
+            ("lambdarank_bias_norm", "0.5"),
             ("ndcg_exp_gain", "0"),
         ];
         for name in ObjectiveSpec::names() {

@@ -10,10 +10,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Weak;
 use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+use super::columns::ColumnCopy;
 use super::cursor::{Cursor, Residency};
 use super::page::Page;
 use super::storage::{Reservation, Storage};
@@ -31,6 +33,8 @@ pub(super) struct PageCache {
     pub storage: Rc<Storage>,
     pub fingerprint: u64,
     pub bundles: RefCell<Vec<Bundle>>,
+    /// Of raw pages, the copies by column that some booster holds, one for each order.
+    pub column_copies: RefCell<[Weak<ColumnCopy>; 2]>,
     series: u32,
     /// Pages that wait for their bundle to close.
     open: RefCell<Vec<Page>>,
@@ -72,6 +76,7 @@ impl PageCache {
             storage: Rc::clone(storage),
             fingerprint,
             bundles: RefCell::default(),
+            column_copies: RefCell::default(),
             series: storage.next_series.replace(storage.next_series.get() + 1),
             open: RefCell::default(),
             resident_share,

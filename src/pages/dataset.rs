@@ -360,7 +360,7 @@ impl Dataset {
         Ok(())
     }
 
-    fn raw_pages(&self, purpose: &str) -> Result<&PageCache> {
+    pub(super) fn raw_pages(&self, purpose: &str) -> Result<&PageCache> {
         self.raw().ok_or_else(|| raw_values_needed(purpose))
     }
 

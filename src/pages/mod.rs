@@ -3,6 +3,7 @@
 mod binned;
 mod binner;
 mod cache;
+mod columns;
 mod cursor;
 mod dataset;
 mod feed;
@@ -21,6 +22,7 @@ mod storage;
 pub mod store;
 
 pub use binned::{BinnedPage, SparseEntry};
+pub use columns::{ColumnCopy, Entry, EntryOrder};
 pub use dataset::{Dataset, DatasetOptions, DatasetStats};
 pub use lanes::PageLanes;
 pub use layout::{BYTE_CODES, Layout, MAX_LANES, MAX_PAGE_ROWS, Member, Tile, TileKind};

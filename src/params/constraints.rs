@@ -1,4 +1,4 @@
-//! From constraints by position or name to constraints by column.
+//! From constraints and weights by position or name to those by column.
 
 use super::Checked;
 use super::value::Value;
@@ -8,6 +8,7 @@ use crate::{bail, error};
 
 const MONOTONE: &str = "monotone_constraints";
 const INTERACTION: &str = "interaction_constraints";
+const WEIGHTS: &str = "feature_weights";
 
 pub fn monotone(params: &Checked, schema: &Schema) -> Result<Vec<i8>> {
     let columns = schema.columns.len();
@@ -49,6 +50,24 @@ pub fn interaction(params: &Checked, schema: &Schema) -> Result<Vec<Vec<u32>>> {
     };
     let group = |group: &Value| group.items().iter().flatten().map(column).collect();
     params.list(INTERACTION).iter().map(group).collect()
+}
+
+/// A column that an object leaves out weighs 1.
+pub fn feature_weights(params: &Checked, schema: &Schema) -> Result<Vec<f32>> {
+    let columns = schema.columns.len();
+    let weight = |value: &Value| value.number().unwrap_or(0.0) as f32;
+    let mut weights = Vec::from_iter(params.list(WEIGHTS).iter().map(weight));
+    if !weights.is_empty() && weights.len() != columns {
+        let given = weights.len();
+        bail!(InvalidOption, "params.{WEIGHTS} has {given} entries for {columns} features.");
+    }
+    if let Some(Value::Map(entries)) = params.given(WEIGHTS) {
+        for (name, value) in entries {
+            weights.resize(columns, 1.0);
+            weights[index_of(name, schema, WEIGHTS)?] = weight(value);
+        }
+    }
+    Ok(weights)
 }
 
 fn index_of(name: &str, schema: &Schema, parameter: &str) -> Result<usize> {

@@ -6,7 +6,7 @@ use super::{Params, ProcessType, resolve};
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
 use crate::table::Schema;
-use crate::{bail, error};
+use crate::{bail, error, updaters};
 
 /// The `params` object as it arrived.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +73,7 @@ fn check_foreign(name: &str, value: &Value) -> Result<()> {
         other => *other == Value::Null,
     };
     let refusal = if let Some((_, only)) = FIXED.iter().find(|(fixed, _)| *fixed == name) {
-        if value.text() == Some(only) || (*only == "false" && value.flag() == Some(false)) {
+        if value.text() == Some(only) {
             return Ok(());
         }
         error!(Unsupported, "params.{name} {value} is not supported. It can only be {only}.")
@@ -110,15 +110,23 @@ impl Checked {
         self.given("objective")?.text()
     }
 
-    /// Whether an updater reads unbinned values.
+    /// Whether training reads unbinned values.
     pub fn needs_raw(&self) -> bool {
-        self.updaters
-            .iter()
-            .any(|name| crate::updaters::find(name).is_ok_and(|updater| updater.needs_raw_values))
+        let reads_raw = |name: &String| updaters::find(name).is_ok_and(|it| it.needs_raw_values);
+        self.is_linear() || self.updaters.iter().any(reads_raw)
+    }
+
+    /// Whether trees are grown by the exact method.
+    pub fn is_exact(&self) -> bool {
+        self.updaters.first().is_some_and(|name| name == super::updaters::EXACT)
     }
 
     pub fn process_type(&self) -> ProcessType {
-        if self.is("process_type", "update") { ProcessType::Update } else { ProcessType::Default }
+        if self.is("process_type", "update") && !self.is_linear() {
+            ProcessType::Update
+        } else {
+            ProcessType::Default
+        }
     }
 
     /// Whether [`Self::draw_seed`] gives a new seed each time.

@@ -35,7 +35,9 @@ fn typescript(rule: Rule) -> String {
         Rule::ObjectiveName => "ObjectiveName",
         Rule::MetricNames => "MetricName | readonly MetricName[]",
         Rule::UpdaterNames => "string | readonly string[]",
-        Rule::Directions => "readonly number[] | Readonly<Record<string, number>> | string",
+        Rule::Directions | Rule::ColumnWeights => {
+            "readonly number[] | Readonly<Record<string, number>> | string"
+        }
         Rule::Groups => "readonly (readonly (number | string)[])[] | string",
         _ => "number",
     };
@@ -67,7 +69,8 @@ fn the_docs_give_every_objective_and_metric() {
     let rows = documented("Objective").into_iter().map(|row| format!("{} {}", row[0], row[3]));
     assert_eq!(Vec::from_iter(rows), Vec::from_iter(objectives));
     let metrics = Metric::names().map(|name| {
-        let rises = Metric::unbound(name).is_ok_and(|metric| metric.maximize());
+        let rises =
+            Metric::unbound(name).or(Metric::unbound(&format!("{name}@1"))).unwrap().maximize();
         format!("{name} {}", if rises { "higher" } else { "lower" })
     });
     let rows = documented("Metric").into_iter().map(|row| row[..2].join(" "));

@@ -3,6 +3,7 @@
 
 mod constraints;
 mod given;
+mod linear;
 #[cfg(test)]
 mod listings;
 mod remembered;
@@ -15,6 +16,7 @@ mod updaters;
 mod value;
 
 pub use given::{Checked, Given};
+pub use linear::{FeatureSelector, LinearParams};
 pub use remembered::{IN_HESSIANS, Remembered};
 pub use table::MAX_CLASSES;
 pub use value::Value;
@@ -30,7 +32,8 @@ pub struct Params {
     /// Empty only under `disable_default_eval_metric`.
     pub metrics: Vec<Metric>,
     pub booster: BoosterKind,
-    /// In XGBoost's spelling. The first grows trees, unless the process type is `Update`.
+    /// In XGBoost's spelling. The first grows trees, unless the process type is `Update`. Empty for
+    /// a linear model.
     pub updaters: Vec<String>,
     pub process_type: ProcessType,
     pub num_parallel_tree: usize,
@@ -46,6 +49,7 @@ pub struct Params {
 pub enum BoosterKind {
     GbTree,
     Dart(Dart),
+    Linear(LinearParams),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

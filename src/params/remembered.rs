@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::resolve::{DART_SETTINGS, is_objective_setting};
+use super::linear::{self, COORDINATE_DESCENT, SHOTGUN};
+use super::resolve::{DART_SETTINGS, EXACT_SETTINGS, is_objective_setting};
 use super::table::{PARAMETERS, Parameter};
-use super::updaters::{APPROX, chain};
+use super::updaters::{chain, method_of};
 use super::value::Value;
-use super::{BoosterKind, Checked, Params, ProcessType};
+use super::{BoosterKind, Checked, FeatureSelector, LinearParams, Params, ProcessType};
 use crate::error;
 use crate::error::Result;
 use crate::objective::ObjectiveSpec;
@@ -36,14 +37,15 @@ impl Checked {
         let changes_objective = self.objective(objective).name() != objective.name();
         let was_dart = remembered.get("booster").is_some_and(|booster| booster == "dart");
         let has_no_dropout = was_dart && self.has("booster") && !self.is("booster", "dart");
-        let has_method = self.has("tree_method") || self.has("updater");
+        let was_linear = remembered.get("booster").is_some_and(|booster| booster == "gblinear");
+        let has_method = self.has("updater") || (self.has("tree_method") && !was_linear);
         // Left at their defaults, they are free to follow the new rows' weights.
         let are_defaults = IN_HESSIANS
             .iter()
             .all(|&name| remembered.get(name).and_then(Json::as_f64) == Some(1.0));
         let is_left_behind = |name: &str| match name {
             "max_delta_step" => changes_objective,
-            "tree_method" | "updater" => has_method,
+            "tree_method" | "updater" | "default_direction" | "opt_dense_col" => has_method,
             _ if DART_SETTINGS.contains(&name) => has_no_dropout,
             _ if IN_HESSIANS.contains(&name) => are_defaults,
             _ => {
@@ -81,6 +83,15 @@ impl Checked {
             let from_text = |text: &str| row.rule.read(name, &Value::Text(text.into())).ok();
             let value = match name {
                 _ if FORGOTTEN.contains(&name) => return None,
+                _ if let BoosterKind::Linear(linear) = &params.booster
+                    && let Some(json) =
+                        self.remembered_of_linear(name, linear, &params.objective) =>
+                {
+                    return json;
+                }
+                _ if linear::OWN_SETTINGS.contains(&name) && !self.is_linear() => return None,
+                _ if EXACT_SETTINGS.contains(&name) && !self.is_exact() && !updates => return None,
+                _ if EXACT_SETTINGS.contains(&name) && updates => return kept(name),
                 _ if DART_SETTINGS.contains(&name) && params.booster == BoosterKind::GbTree => {
                     return None;
                 }
@@ -93,14 +104,12 @@ impl Checked {
                 "seed" => return Some((params.seed as i64).into()),
                 "max_bin" => return Some(max_bin.into()),
                 "max_delta_step" => return Some(real(params.tree.max_delta_step)),
-                "tree_method" => {
-                    return Some(
-                        if params.updaters[0] == APPROX { "approx" } else { "hist" }.into(),
-                    );
-                }
+                "tree_method" => return Some(method_of(&params.updaters).0.into()),
                 "updater" => {
-                    return (params.updaters.len() > 1).then(|| params.updaters.join(",").into());
+                    return (!method_of(&params.updaters).1)
+                        .then(|| params.updaters.join(",").into());
                 }
+                "feature_weights" => return weights(&params.tree.feature_weights, schema),
                 "monotone_constraints" => {
                     return monotone(&params.tree.monotone_constraints, schema);
                 }
@@ -118,6 +127,31 @@ impl Checked {
         };
         PARAMETERS.iter().filter_map(|row| Some((row.names[0].into(), value_of(row)?))).collect()
     }
+
+    /// What a linear model records for `name`, where that is not what trees would.
+    fn remembered_of_linear(
+        &self,
+        name: &str,
+        linear: &LinearParams,
+        objective: &ObjectiveSpec,
+    ) -> Option<Option<Json>> {
+        // XGBoost's shotgun takes only these selectors, and no `top_k`.
+        let is_shotgun =
+            matches!(linear.selector, FeatureSelector::Cyclic | FeatureSelector::Shuffle)
+                && !self.list("updater").iter().any(|it| it.text() == Some(COORDINATE_DESCENT));
+        Some(match name {
+            "booster" => Some("gblinear".into()),
+            "updater" => Some(if is_shotgun { SHOTGUN } else { COORDINATE_DESCENT }.into()),
+            "eta" => Some(real(linear.eta)),
+            "lambda" => Some(real(linear.lambda)),
+            "top_k" if is_shotgun => None,
+            "max_delta_step" if let ObjectiveSpec::Poisson { max_delta_step } = objective => {
+                Some(real(*max_delta_step))
+            }
+            _ if linear::is_setting(name) => return None,
+            _ => None,
+        })
+    }
 }
 
 fn json_of(value: &Value) -> Json {
@@ -129,7 +163,7 @@ fn json_of(value: &Value) -> Json {
         Value::Number(number) => real(*number as f32),
         Value::Text(text) => text.as_str().into(),
         Value::List(items) => items.iter().map(json_of).collect(),
-        Value::Null | Value::Map(_) => unreachable!("no rule but the constraints' gives these"),
+        Value::Null | Value::Map(_) => unreachable!("only rules by column give these"),
     }
 }
 
@@ -156,6 +190,14 @@ fn monotone(directions: &[i8], schema: &Schema) -> Option<Json> {
     }
     let signs = Vec::from_iter(directions.iter().map(i8::to_string));
     (!signs.is_empty()).then(|| format!("({})", signs.join(",")).into())
+}
+
+fn weights(weights: &[f32], schema: &Schema) -> Option<Json> {
+    let (names, numbers) = (schema.columns.iter(), weights.iter().copied().map(real));
+    (!weights.is_empty()).then(|| match schema.named {
+        true => Json::Object(names.map(|column| column.name.clone()).zip(numbers).collect()),
+        false => numbers.collect(),
+    })
 }
 
 fn interaction(groups: &[Vec<u32>], schema: &Schema) -> Option<Json> {

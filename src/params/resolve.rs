@@ -1,16 +1,19 @@
 //! From checked parameters and the shape of the data to what training uses.
 
 use super::value::Value;
-use super::{BoosterKind, Checked, Dart, NormalizeType, Params, SampleType, constraints, table};
+use super::{
+    BoosterKind, Checked, Dart, NormalizeType, Params, SampleType, constraints, linear, table,
+};
 use crate::bail;
 use crate::error::Result;
 use crate::metric::Metric;
 use crate::objective::ObjectiveSpec;
 use crate::table::Schema;
-use crate::tree::{GrowPolicy, SamplingMethod, TreeParams};
+use crate::tree::{DefaultDirection, GrowPolicy, SamplingMethod, TreeParams};
 
 pub const DART_SETTINGS: [&str; 5] =
     ["rate_drop", "skip_drop", "one_drop", "sample_type", "normalize_type"];
+pub const EXACT_SETTINGS: [&str; 2] = ["default_direction", "opt_dense_col"];
 
 pub fn params(
     given: &Checked,
@@ -23,7 +26,11 @@ pub fn params(
     let outputs = fit_outputs(given, &mut objective, classes, label_count)?;
     let metrics = metrics(given, &objective)?;
     Ok(Params {
-        tree: tree(given, schema, &objective)?,
+        tree: if given.is_linear() {
+            TreeParams::default()
+        } else {
+            tree(given, schema, &objective)?
+        },
         booster: booster(given),
         updaters: given.updaters.clone(),
         process_type: given.process_type(),
@@ -158,14 +165,24 @@ fn tree(given: &Checked, schema: &Schema, objective: &ObjectiveSpec) -> Result<T
         colsample_bytree: given.real("colsample_bytree"),
         colsample_bylevel: given.real("colsample_bylevel"),
         colsample_bynode: given.real("colsample_bynode"),
+        feature_weights: constraints::feature_weights(given, schema)?,
         monotone_constraints: constraints::monotone(given, schema)?,
         interaction_constraints: constraints::interaction(given, schema)?,
         refresh_leaf: given.flag("refresh_leaf"),
+        default_direction: match given.given("default_direction").and_then(Value::text) {
+            Some("left") => DefaultDirection::Left,
+            Some("right") => DefaultDirection::Right,
+            _ => DefaultDirection::Learn,
+        },
+        opt_dense_col: given.real("opt_dense_col"),
         ..TreeParams::default()
     })
 }
 
 fn booster(given: &Checked) -> BoosterKind {
+    if given.is_linear() {
+        return BoosterKind::Linear(given.linear());
+    }
     if !given.is("booster", "dart") && given.real("rate_drop") == 0.0 && !given.flag("one_drop") {
         return BoosterKind::GbTree;
     }
@@ -218,6 +235,13 @@ pub fn is_objective_setting(name: &str) -> bool {
 fn unused_settings(given: &Checked, objective: &ObjectiveSpec, metrics: &[Metric]) -> Vec<String> {
     let reports = |prefix| metrics.iter().any(|metric| metric.name().starts_with(prefix));
     let unused_by = |name: &str| match name {
+        "max_delta_step" if has_setting(objective, name) => None,
+        _ if given.is_linear() && !linear::is_setting(name) => Some("the booster gblinear"),
+        _ if linear::OWN_SETTINGS.contains(&name) => (!given.is_linear()).then_some("trees"),
+        _ if EXACT_SETTINGS.contains(&name) => {
+            (!given.is_exact()).then_some("trees without tree_method \"exact\"")
+        }
+        "grow_policy" | "max_leaves" if given.is_exact() => Some("tree_method \"exact\""),
         "max_delta_step" | "num_class" => None,
         "huber_slope" if reports("mphe") => None,
         "quantile_alpha" if reports("quantile") => None,

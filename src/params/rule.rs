@@ -1,11 +1,12 @@
 //! What values a parameter takes.
 
+use super::linear;
 use super::table::{UNSUPPORTED, advice};
 use super::value::Value;
 use crate::error::Result;
 use crate::metric::Metric;
 use crate::objective::ObjectiveSpec;
-use crate::updaters::{self, REGISTRY};
+use crate::updaters::REGISTRY;
 use crate::{bail, error};
 
 /// The largest whole number that JavaScript holds exactly.
@@ -30,6 +31,7 @@ pub enum Rule {
     UpdaterNames,
     Directions,
     Groups,
+    ColumnWeights,
 }
 
 impl Rule {
@@ -39,7 +41,7 @@ impl Rule {
             Self::Whole(least, most) => return format!("a whole number from {least} to {most}"),
             Self::Choice(names) => return format!("one of {}", names.join(", ")),
             Self::UpdaterNames => {
-                return format!("one or more of {}", REGISTRY.map(|it| it.name).join(", "));
+                return format!("one or more of {}", updater_names().join(", "));
             }
             Self::Flag => "true or false",
             Self::NotNegative => "a number from 0 to 3.4e38",
@@ -53,6 +55,7 @@ impl Rule {
             Self::ObjectiveName => "the name of an objective",
             Self::MetricNames => "one or more names of metrics",
             Self::Directions => "-1, 0 or 1 for each column, in a list or by name",
+            Self::ColumnWeights => "a number from 0 for each column, in a list or by name",
             Self::Groups => "a list of lists of columns, by index or name",
         };
         fixed.into()
@@ -96,9 +99,11 @@ impl Rule {
             }
             Self::MetricNames => each(&text),
             Self::UpdaterNames => {
-                each(&|item| updaters::find(item.text()?).ok().map(|_| item.clone())).filter(some)
+                each(&|item| updater_names().contains(&item.text()?).then(|| item.clone()))
+                    .filter(some)
             }
-            Self::Directions => directions(value),
+            Self::Directions => by_column(value, Self::Whole(-1, 1)),
+            Self::ColumnWeights => by_column(value, Self::NotNegative),
             Self::Groups => each(&|group| match group {
                 Value::List(_) => list_of(group, &|column| {
                     text(column).or_else(|| Self::Whole(0, u32::MAX.into()).normal_form(column))
@@ -131,9 +136,14 @@ fn list_of(value: &Value, read: &dyn Fn(&Value) -> Option<Value>) -> Option<Valu
     value.items()?.iter().map(read).collect::<Option<_>>().map(Value::List)
 }
 
-fn directions(value: &Value) -> Option<Value> {
-    let direction = |item: &Value| Rule::Whole(-1, 1).normal_form(item);
-    let Value::Map(entries) = value else { return list_of(value, &direction) };
-    let entries = entries.iter().map(|(name, item)| Some((name.clone(), direction(item)?)));
+fn updater_names() -> Vec<&'static str> {
+    REGISTRY.iter().map(|updater| updater.name).chain(linear::UPDATERS).collect()
+}
+
+/// A list, or an object by name, whose values follow `rule`.
+fn by_column(value: &Value, rule: Rule) -> Option<Value> {
+    let read = |item: &Value| rule.normal_form(item);
+    let Value::Map(entries) = value else { return list_of(value, &read) };
+    let entries = entries.iter().map(|(name, item)| Some((name.clone(), read(item)?)));
     entries.collect::<Option<_>>().map(Value::Map)
 }

@@ -27,7 +27,7 @@ pub static PARAMETERS: &[Parameter] = &[
     row(&["base_score"], "", Numbers),
     row(&["boost_from_average"], "true", Flag),
     row(&["seed", "random_state"], "0", Seed),
-    row(&["booster"], "gbtree", Choice(&["gbtree", "dart"])),
+    row(&["booster"], "gbtree", Choice(&["gbtree", "dart", "gblinear"])),
     row(&["eta", "learning_rate"], "0.3", NotNegative),
     row(&["max_depth"], "6", Whole(0, MOST)),
     row(&["max_leaves"], "0", Whole(0, MOST)),
@@ -48,10 +48,20 @@ pub static PARAMETERS: &[Parameter] = &[
     row(&["colsample_bytree"], "1", Share),
     row(&["colsample_bylevel"], "1", Share),
     row(&["colsample_bynode"], "1", Share),
-    row(&["tree_method"], "auto", Choice(&["auto", "hist", "approx"])),
+    row(&["feature_weights"], "", ColumnWeights),
+    row(&["tree_method"], "auto", Choice(&["auto", "hist", "approx", "exact"])),
     row(&["updater"], "", UpdaterNames),
     row(&["process_type"], "default", Choice(&["default", "update"])),
     row(&["refresh_leaf"], "true", Flag),
+    row(&["default_direction"], "learn", Choice(&["learn", "left", "right"])),
+    row(&["opt_dense_col"], "1", Probability),
+    row(
+        &["feature_selector"],
+        "cyclic",
+        Choice(&["cyclic", "shuffle", "random", "greedy", "thrifty"]),
+    ),
+    row(&["top_k"], "0", Whole(0, MOST)),
+    row(&["tolerance"], "0", NotNegative),
     row(&["rate_drop"], "0", Probability),
     row(&["skip_drop"], "0", Probability),
     row(&["one_drop"], "false", Flag),
@@ -69,6 +79,8 @@ pub static PARAMETERS: &[Parameter] = &[
     row(&["lambdarank_num_pair_per_sample"], "", Whole(1, u32::MAX as i64)),
     row(&["lambdarank_normalization"], "true", Flag),
     row(&["lambdarank_score_normalization"], "true", Flag),
+    row(&["lambdarank_unbiased"], "false", Flag),
+    row(&["lambdarank_bias_norm"], "1", NotNegative),
     row(&["ndcg_exp_gain"], "true", Flag),
 ];
 
@@ -79,37 +91,30 @@ pub static IGNORED: &[&str] = &[
     "extmem_single_page",
     "fail_on_invalid_gpu_id",
     "importance_type",
-    "lambdarank_bias_norm",
     "max_cached_hist_node",
+    "max_row_perbatch",
     "n_jobs",
     "nthread",
+    "num_feature",
+    "num_target",
     "seed_per_iteration",
     "sparse_threshold",
+    "use_cuda_async_pool",
     "use_rmm",
     "validate_parameters",
     "verbosity",
 ];
 
 /// Names that are accepted at XGBoost's default alone.
-pub static FIXED: &[(&str, &str)] = &[
-    ("device", "cpu"),
-    ("lambdarank_unbiased", "false"),
-    ("multi_strategy", "one_output_per_tree"),
-];
+pub static FIXED: &[(&str, &str)] = &[("device", "cpu"), ("multi_strategy", "one_output_per_tree")];
 
 /// Names and values that XGBoost has and wasmboost does not, with what to do instead.
 pub static UNSUPPORTED: &[(&[&str], &str)] = &[
-    (&["exact", "grow_colmaker"], "Use tree_method \"hist\" with a higher max_bin."),
-    (
-        &["gblinear", "shotgun", "coord_descent", "feature_selector", "top_k"],
-        "wasmboost trains trees, not linear models.",
-    ),
     (
         &["gpu_hist", "grow_gpu_hist", "grow_gpu_approx", "gpu_id"],
         "wasmboost trains on the CPU: use tree_method \"hist\".",
     ),
     (&["sync"], "It is for distributed training: leave it out."),
-    (&["feature_weights"], "Columns are sampled with equal chances."),
 ];
 
 /// Names from scikit-learn, LightGBM and XGBoost's other interfaces for what is an option here.
@@ -122,7 +127,6 @@ pub static OPTIONS: &[(&[&str], Setting)] = &[
     (&["missing"], Setting::Missing),
     (&["feature_types", "categorical_feature"], Setting::Types),
     (&["callbacks"], Setting::OnRound),
-    (&["num_target"], Setting::LabelColumns),
 ];
 
 /// Their names for what is a parameter here.

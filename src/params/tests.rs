@@ -100,14 +100,25 @@ fn random_seeds_differ() {
 #[test]
 fn settings_without_effect_get_a_warning() {
     let params = resolve(json!({
-        "rate_drop": 0.1, "tweedie_variance_power": 1.2, "huber_slope": 2, "eval_metric": "mphe",
-        "skip_drop": 0, "scale_pos_weight": 3,
+        "top_k": 2, "tweedie_variance_power": 1.2, "huber_slope": 2, "eval_metric": "mphe",
+        "skip_drop": 0.5, "scale_pos_weight": 3,
     }));
     let expected = [
-        "params.rate_drop has no effect on the booster gbtree.",
+        "params.top_k has no effect on trees.",
+        "params.skip_drop has no effect on trees without rate_drop or one_drop.",
         "params.tweedie_variance_power has no effect on reg:squarederror.",
     ];
     assert_eq!(params.unwrap().warnings, expected);
+    let linear = resolve(json!({ "booster": "gblinear", "max_depth": 3, "alpha": 1, "top_k": 2 }));
+    assert_eq!(
+        linear.unwrap().warnings,
+        ["params.max_depth has no effect on the booster gblinear."]
+    );
+    let exact = resolve(json!({ "tree_method": "exact", "max_leaves": 3, "opt_dense_col": 0.5 }));
+    assert_eq!(
+        exact.unwrap().warnings,
+        ["params.max_leaves has no effect on tree_method \"exact\"."]
+    );
 }
 
 #[test]
@@ -129,6 +140,11 @@ fn mistakes_are_named() {
         (json!({ "objective": "reg:logistic", "num_class": 2 }), "not a multi:"),
         (json!({ "base_score": [1, 2] }), "2 numbers for 1 outputs"),
         (json!({ "updater": "prune" }), "needs trees"),
+        (json!({ "booster": "gblinear", "updater": "prune" }), "prune is for trees"),
+        (json!({ "booster": "gbtree", "updater": "shotgun" }), "is for the booster gblinear"),
+        (json!({ "feature_weights": [1, 2] }), "2 entries for 4"),
+        (json!({ "feature_weights": { "age": -1 } }), "a number from 0 for each column"),
+        (json!({ "eval_metric": "ams" }), "ams@0.15"),
         (json!({ "process_type": "update" }), "grows none"),
         (json!({ "monotone_constraints": "(1,0" }), "-1, 0 or 1"),
         (json!({ "monotone_constraints": [0, 0, 0, 0, 1] }), "5 entries for 4"),
@@ -156,14 +172,9 @@ fn a_misspelt_name_comes_with_those_that_it_could_be() {
 
 #[test]
 fn what_xgboost_alone_can_do_is_refused_by_name() {
-    for (name, value) in [
-        ("tree_method", "exact"),
-        ("booster", "gblinear"),
-        ("multi_strategy", "multi_output_tree"),
-        ("device", "cuda"),
-        ("updater", "grow_colmaker"),
-        ("lambdarank_unbiased", "true"),
-    ] {
+    for (name, value) in
+        [("multi_strategy", "multi_output_tree"), ("device", "cuda"), ("updater", "grow_gpu_hist")]
+    {
         let error = Given::from_pairs(&[(name, value)]).check().unwrap_err();
         assert_eq!(error.code, Code::Unsupported);
         assert!(error.message.contains(&format!("params.{name} \"{value}\"")), "{error}");

@@ -68,8 +68,8 @@ pub struct Checkpoint {
     /// The booster's.
     seed: [u32; 2],
     history: Vec<RoundReport>,
-    /// DART's weights as they were in the best round.
-    best_tree_weights: Vec<f32>,
+    /// [`Trainer::weights`] as they were in the best round.
+    best_weights: Vec<f32>,
 }
 
 impl Record for Checkpoint {
@@ -82,7 +82,7 @@ impl Checkpoint {
         trainer: &Trainer,
         fingerprint: Fingerprint,
         split_seed: u64,
-        best_tree_weights: &[f32],
+        best_weights: &[f32],
     ) -> Vec<u8> {
         record::write(&Self {
             fingerprint,
@@ -90,7 +90,7 @@ impl Checkpoint {
             state: trainer.model().save(Format::Ubjson),
             seed: bytemuck::cast(trainer.seed()),
             history: trainer.history().to_vec(),
-            best_tree_weights: best_tree_weights.to_vec(),
+            best_weights: best_weights.to_vec(),
         })
     }
 
@@ -102,7 +102,7 @@ impl Checkpoint {
             state: record::encode(found),
             seed: bytemuck::cast(seed),
             history: Vec::new(),
-            best_tree_weights: Vec::new(),
+            best_weights: Vec::new(),
         })
     }
 
@@ -141,9 +141,9 @@ impl Checkpoint {
         )
     }
 
-    /// Gives the trainer the saved rounds, and returns DART's weights in the best of them.
+    /// Gives the trainer the saved rounds, and returns its weights in the best of them.
     pub fn restore(self, trainer: &mut Trainer) -> Result<Vec<f32>> {
         trainer.restore(Model::load(&self.state)?, self.history);
-        Ok(self.best_tree_weights)
+        Ok(self.best_weights)
     }
 }

@@ -26,6 +26,12 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// The name of the first column that holds categories.
+    pub fn first_with_categories(&self) -> Option<&str> {
+        let column = self.columns.iter().find(|column| !column.categories.is_empty())?;
+        Some(&column.name)
+    }
+
     /// Whether some column has a [`Column::prepared_name`] that is not its own.
     pub fn renames(&self) -> bool {
         self.columns.iter().any(|column| column.offset != 0.0 || column.zero_is_missing())

@@ -18,6 +18,6 @@ pub mod sums;
 
 pub use nodes::{Condition, Node, Split, Tree};
 #[cfg(feature = "train")]
-pub use params::{GrowPolicy, SamplingMethod, TreeParams};
+pub use params::{DefaultDirection, GrowPolicy, SamplingMethod, TreeParams};
 #[cfg(feature = "train")]
 pub use sums::GradientPair;

@@ -14,6 +14,14 @@ pub enum SamplingMethod {
     GradientBased,
 }
 
+/// Where the exact method sends missing values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefaultDirection {
+    Learn,
+    Left,
+    Right,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct TreeParams {
     pub eta: f32,
@@ -34,11 +42,16 @@ pub struct TreeParams {
     pub colsample_bytree: f32,
     pub colsample_bylevel: f32,
     pub colsample_bynode: f32,
+    /// The odds of each column in those samples, or empty for equal odds.
+    pub feature_weights: Vec<f32>,
     /// -1, 0 or 1 for each column, or empty.
     pub monotone_constraints: Vec<i8>,
     /// Groups of columns that may share a path, or empty for no constraint.
     pub interaction_constraints: Vec<Vec<u32>>,
     pub refresh_leaf: bool,
+    pub default_direction: DefaultDirection,
+    /// Under the exact method, missing values go left in a column that is at least this full.
+    pub opt_dense_col: f32,
     /// A split must gain more than this. Not a parameter: it follows the scale of the labels.
     pub min_gain: f64,
 }
@@ -62,9 +75,12 @@ impl Default for TreeParams {
             colsample_bytree: 1.0,
             colsample_bylevel: 1.0,
             colsample_bynode: 1.0,
+            feature_weights: Vec::new(),
             monotone_constraints: Vec::new(),
             interaction_constraints: Vec::new(),
             refresh_leaf: true,
+            default_direction: DefaultDirection::Learn,
+            opt_dense_col: 1.0,
             min_gain: f64::from(1e-6f32),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::split::interacting_columns;
 use super::sums::{BLOCK_ROWS, GradientPair, Gradients};
 use super::{SamplingMethod, TreeParams};
 use crate::error::Result;
@@ -13,6 +14,8 @@ use crate::runtime::random::{Chance, Key, Purpose};
 const HESSIAN_SHARE: f64 = 0.1;
 /// The threshold is found in a handful of steps; past these it is close enough.
 const THRESHOLD_STEPS: usize = 32;
+/// As in XGBoost, a column of weight 0 is still drawn when the others are too few.
+const LEAST_FEATURE_WEIGHT: f32 = 1e-6;
 
 /// The rows that one tree grows on, with their gradients.
 pub struct RowSample<'a> {
@@ -122,12 +125,48 @@ fn size(pair: GradientPair) -> f64 {
 /// Ascending column indices.
 pub type Columns = Arc<[u32]>;
 
-/// A share of the columns, and at least one.
-pub fn sample_columns(columns: &Columns, rate: f32, key: Key) -> Columns {
+/// Those of `count` columns that the tree with this key may split on.
+pub fn tree_columns(params: &TreeParams, count: usize, tree: Key) -> Columns {
+    let (all, key) = ((0..count as u32).collect(), tree.with(Purpose::TreeColumns));
+    sample_columns(&all, params.colsample_bytree, &params.feature_weights, key)
+}
+
+/// Those of a tree's columns that a node may split on, below splits on the columns of `path`.
+pub fn node_columns(
+    params: &TreeParams,
+    (columns, tree): (&Columns, Key),
+    (depth, node): (usize, Key),
+    path: &[u32],
+) -> Columns {
+    let (weights, level_key) =
+        (&params.feature_weights, tree.with(Purpose::LevelColumns).at(depth));
+    let level = sample_columns(columns, params.colsample_bylevel, weights, level_key);
+    let own =
+        sample_columns(&level, params.colsample_bynode, weights, node.with(Purpose::NodeColumns));
+    match interacting_columns(&params.interaction_constraints, path) {
+        Some(allowed) => allowed.into_iter().filter(|it| own.binary_search(it).is_ok()).collect(),
+        None => own,
+    }
+}
+
+/// A share of the columns, and at least one. `weights` are by column, or empty.
+fn sample_columns(columns: &Columns, rate: f32, weights: &[f32], key: Key) -> Columns {
     if rate >= 1.0 {
         return Arc::clone(columns);
     }
     let mut wanted = ((rate * columns.len() as f32) as usize).max(1);
+    if !weights.is_empty() {
+        // Each column waits an exponential time at its own rate, and the first to arrive are drawn.
+        let wait = |column: u32| {
+            let weight = weights[column as usize].max(LEAST_FEATURE_WEIGHT);
+            -libm::log1p(-key.at(column as usize).unit()) / f64::from(weight)
+        };
+        let mut drawn = columns.to_vec();
+        drawn.sort_by_cached_key(|&column| wait(column).abs().to_bits());
+        drawn.truncate(wanted);
+        drawn.sort_unstable();
+        return drawn.into();
+    }
     let takes = |&(at, _): &(usize, &u32)| {
         let takes = key.at(at).below(columns.len() - at) < wanted;
         wanted -= usize::from(takes);
@@ -147,12 +186,24 @@ mod tests {
         let all: Columns = (0..10).collect();
         let mut counts = [0; 10];
         for draw in 0..5000 {
-            let columns = sample_columns(&all, 0.35, Key::new(draw));
+            let columns = sample_columns(&all, 0.35, &[], Key::new(draw));
             assert_eq!(columns.len(), 3);
             columns.iter().for_each(|&column| counts[column as usize] += 1);
         }
         assert!(counts.iter().all(|count| (1400..1600).contains(count)), "{counts:?}");
-        assert_eq!(sample_columns(&all, 0.01, Key::new(0)).len(), 1);
+        assert_eq!(sample_columns(&all, 0.01, &[], Key::new(0)).len(), 1);
+    }
+
+    #[test]
+    fn weighted_columns_are_drawn_in_proportion() {
+        let (all, mut counts): (Columns, _) = ((0..4).collect(), [0i32; 4]);
+        for draw in 0..4000 {
+            counts
+                [sample_columns(&all, 0.25, &[1.0, 0.0, 5.0, 2.0], Key::new(draw))[0] as usize] +=
+                1;
+        }
+        let is_near = |(count, expected): (&i32, i32)| (count - expected).abs() <= expected / 10;
+        assert!(counts.iter().zip([500, 0, 2500, 1000]).all(is_near), "{counts:?}");
     }
 
     #[test]

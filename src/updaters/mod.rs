@@ -1,6 +1,7 @@
 //! The ways to grow or change a tree, found by XGBoost's names and run in a chain.
 
 mod approx;
+mod exact;
 mod hist;
 mod prune;
 mod refresh;
@@ -55,8 +56,13 @@ pub struct Registration {
     pub create: fn() -> Box<dyn Updater>,
 }
 
-pub const REGISTRY: [Registration; 4] =
-    [hist::REGISTRATION, approx::REGISTRATION, prune::REGISTRATION, refresh::REGISTRATION];
+pub const REGISTRY: [Registration; 5] = [
+    hist::REGISTRATION,
+    approx::REGISTRATION,
+    exact::REGISTRATION,
+    prune::REGISTRATION,
+    refresh::REGISTRATION,
+];
 
 pub fn find(name: &str) -> Result<&'static Registration> {
     REGISTRY.iter().find(|updater| updater.name == name).ok_or_else(|| {

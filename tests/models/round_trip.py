@@ -45,10 +45,11 @@ def round_trip(job: dict[str, Any], training: Any, scored: Any) -> dict[str, Any
     matrix = xgb.DMatrix(frame, enable_categorical=True)
     result: dict[str, Any] = {
         "value": flat(booster.predict(matrix)),
-        "inPlace": flat(booster.inplace_predict(frame)),
-        "leaf": flat(booster.predict(matrix, pred_leaf=True)),
         "contributions": flat(booster.predict(matrix, pred_contribs=True)),
     }
+    if job["options"]["params"].get("booster") != "gblinear":
+        result["inPlace"] = flat(booster.inplace_predict(frame))
+        result["leaf"] = flat(booster.predict(matrix, pred_leaf=True))
     data = to_training_matrix(job, training, booster)
     params = {"nthread": 1, **job["options"]["params"]}
     further = xgb.train(params, data, 2, xgb_model=booster)

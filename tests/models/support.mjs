@@ -63,6 +63,7 @@ export function makeRows(count, seed = 1) {
 }
 
 export const FEATURES = ['a', 'größe', 'gap', 'city', 'zip', 'flag'];
+const NUMBERS = ['a', 'größe', 'gap', 'flag'];
 
 const byObjective = (names, options, params = {}) =>
   names.map((objective) => [objective, { ...options, params: { objective, ...params } }]);
@@ -84,10 +85,21 @@ export const TRAININGS = [
   }),
   ...byObjective(['multi:softprob', 'multi:softmax'], { label: 'grade' }),
   ...byObjective(['rank:pairwise', 'rank:ndcg', 'rank:map'], { label: 'binary', group: 'query' }),
+  [
+    'clicks',
+    {
+      label: 'binary',
+      group: 'query',
+      params: { objective: 'rank:ndcg', lambdarank_unbiased: true },
+    },
+  ],
   ['dart', { label: 'real', params: { booster: 'dart', rate_drop: 0.5, one_drop: true } }],
   ['forest', { label: 'grade', params: { num_parallel_tree: 2, subsample: 0.7 } }],
   ['lossguide', { label: 'real', params: { grow_policy: 'lossguide', max_leaves: 20 } }],
   ['pruned', { label: 'real', params: { gamma: 3 } }],
+  ['exact', { label: 'real', features: NUMBERS, params: { tree_method: 'exact', gamma: 3 } }],
+  ['linear', { label: 'real', features: NUMBERS, params: { booster: 'gblinear' } }],
+  ['linear classes', { label: 'grade', features: NUMBERS, params: { booster: 'gblinear' } }],
   ['stumps', { label: 'real', params: { gamma: 1e9 } }],
   ['targets', { labelColumns: ['real', 'positive'], params: {} }],
   ['labels', { labelColumns: ['binary', 'low'], params: { objective: 'binary:logistic' } }],

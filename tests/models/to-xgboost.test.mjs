@@ -23,14 +23,17 @@ for (const [index, { name, format, model }] of jobs.entries()) {
   test(`${name}, as ${format}`, async () => {
     const result = results[index];
     assertClose(model.predict(scored), result.value, 1e-5);
-    assertClose(model.predict(scored), result.inPlace, 1e-5);
-    assertClose(model.predict(scored, { output: 'leaf' }), result.leaf, 0);
+    const hasTrees = !name.startsWith('linear');
+    if (hasTrees) {
+      assertClose(model.predict(scored), result.inPlace, 1e-5);
+      assertClose(model.predict(scored, { output: 'leaf' }), result.leaf, 0);
+    }
     assertClose(model.explain(scored), result.contributions, 1e-4);
 
     const further = await Model.load(fromBase64(result.furtherFile));
     assert.equal(further.rounds, model.rounds + 2);
     assertClose(further.predict(scored), result.furtherValue, 1e-5);
-    if (name !== 'dart') {
+    if (hasTrees && name !== 'dart') {
       assert.deepEqual(further.predict(scored, { rounds: model.rounds }), model.predict(scored));
     }
     for (const key of ['features', 'classes', 'labelNames', 'objective', 'warnings']) {

@@ -95,6 +95,9 @@ def structure_cases() -> Iterator[Case]:
     yield Case("vector dropout", {**vectors, **classes, "rate_drop": 0.5}, "grade", since=(3, 4))
     yield Case("vector forest", {**vectors, "num_parallel_tree": 2}, "real positive", since=(3, 4))
     yield Case("dropout", {"rate_drop": 0.5, "num_parallel_tree": 2}, since=(3, 4))
+    clicks = {"objective": "rank:ndcg", "lambdarank_unbiased": True, "min_child_weight": 0.1}
+    yield Case("rank:ndcg of clicks", clicks, "binary", since=(3, 4))
+    yield Case("linear targets", linear, "real positive", since=(3, 4))
     yield Case("linear", linear)
     yield Case("linear classes", {**linear, **classes}, "grade")
 

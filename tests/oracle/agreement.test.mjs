@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { Dataset, predict, shutdown, sparseMatrix, train } from 'wasmboost';
 import { runPython } from '../support/index.mjs';
-import { CASES, logCosh } from './cases.mjs';
-import { compressed, FEATURES, inBatches, makeTable } from './table.mjs';
+import { CASES, EXACT_CASES, logCosh } from './cases.mjs';
+import { base64, compressed, FEATURES, inBatches, makeTable, packed } from './table.mjs';
 
 /** Of the margins' spread. */
 const TOLERANCE = 1e-4;
@@ -14,21 +14,12 @@ const TIE = 4 * 2 ** -23;
 const METRIC_TOLERANCE = 1e-5;
 
 const SIZES = {
-  'in memory': { rows: 3000, rounds: 8 },
+  'in memory': { rows: 3000, rounds: 8, cases: [...CASES, ...EXACT_CASES] },
   // More than one page, none of which may stay in memory. Ranking queries span batches and pages.
-  'paged from batches': { rows: 35_000, rounds: 3, storage: { memoryLimit: 0 } },
+  'paged from batches': { rows: 35_000, rounds: 3, cases: CASES, storage: { memoryLimit: 0 } },
 };
 
 const fresh = makeTable(2500, 2);
-const base64 = ({ buffer, byteOffset, byteLength }) =>
-  Buffer.from(buffer, byteOffset, byteLength).toString('base64');
-const packed = ({ coded }) =>
-  Object.fromEntries(
-    Object.entries(coded).map(([name, values]) => [
-      name,
-      base64(Float32Array.from(values, (value) => value ?? NaN)),
-    ]),
-  );
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Trains one case, and returns the model with what Python needs to repeat it. */
@@ -42,7 +33,7 @@ async function run(given, { columns }, { rounds: usualRounds, storage }) {
   const start = continues ? await train(fresh.columns, starting) : undefined;
 
   const source = storage ? [...inBatches(columns, 4999)].map(tableOf).values() : tableOf(columns);
-  const keepRaw = continues || params.tree_method === 'approx';
+  const keepRaw = continues || 'tree_method' in params || params.updater === 'grow_colmaker';
   const maxBin = params.max_bin;
   const data = await Dataset.from(source, { ...reading, maxBin, storage: { ...storage, keepRaw } });
   const validation = await Dataset.from(tableOf(fresh.columns), { ...reading, reference: data });
@@ -107,7 +98,7 @@ for (const [title, size] of Object.entries(SIZES)) {
     const outcomes = [];
     before(async () => {
       const table = makeTable(size.rows, 1);
-      for (const each of CASES)
+      for (const each of size.cases)
         outcomes.push(await run(each, table, size).catch((error) => ({ error })));
       const trained = outcomes.filter(({ request }) => request);
       const cases = trained.map(({ request }) => request);
@@ -115,7 +106,7 @@ for (const [title, size] of Object.entries(SIZES)) {
       for (const [index, outcome] of trained.entries()) outcome.expected = results[index];
     });
 
-    for (const [index, each] of CASES.entries()) {
+    for (const [index, each] of size.cases.entries()) {
       test(JSON.stringify(each).replaceAll('"', ''), (context) => {
         const { error, stats, expected } = outcomes[index];
         assert.ifError(error);

@@ -1,8 +1,8 @@
 // Set-ups that draw no random numbers. Each has the options of `train`; `params` go to both sides.
-import { SCARCE } from './table.mjs';
+import { NUMERIC, SCARCE } from './table.mjs';
 
 const REGRESSION = ['rmse', 'mae', 'mape', 'mphe'];
-const BINARY = ['logloss', 'error', 'error@0.7', 'auc', 'aucpr', 'rmse'];
+const BINARY = ['logloss', 'error', 'error@0.7', 'auc', 'aucpr', 'rmse', 'ams@0.15', 'ams@0'];
 const CLASSES = ['mlogloss', 'merror', 'auc', 'aucpr'];
 const GRADED = ['ndcg', 'ndcg@5', 'ndcg@3-', 'auc'];
 const RELEVANT = ['map', 'map@4', 'map@4-', 'pre', 'pre@3', 'aucpr', 'ndcg-'];
@@ -98,6 +98,8 @@ const CONTROLS = [
   ndcg({ lambdarank_num_pair_per_sample: 4 }),
   ndcg({ lambdarank_normalization: false, lambdarank_score_normalization: false }),
   ndcg({ ndcg_exp_gain: false }),
+  { ...ndcg({ lambdarank_unbiased: true }), label: 'binary' },
+  ndcg({ lambdarank_unbiased: true, lambdarank_bias_norm: 0.5, lambdarank_num_pair_per_sample: 6 }),
   // In a query of two rows, there is only one partner to draw.
   {
     ...ndcg({ lambdarank_pair_method: 'mean', lambdarank_num_pair_per_sample: 3 }),
@@ -122,6 +124,25 @@ const CONTROLS = [
   squared(update({ updater: 'prune', gamma: 8 }), { continues: true }),
   squared(update({ updater: 'prune', max_depth: 2 }), { continues: true }),
   logistic(update({ updater: 'refresh,prune', gamma: 2 }), { continues: true }),
+];
+
+const exact = (make, params, options) =>
+  make({ tree_method: 'exact', ...params }, { features: NUMERIC, ...options });
+
+/** These need their rows in memory. */
+export const EXACT_CASES = [
+  exact(squared, { max_depth: 3, min_child_weight: 150 }, { comparesFreshRows: true }),
+  exact(squared, { max_depth: 8 }, { weight: 'weight' }),
+  exact(logistic, { gamma: 3, alpha: 1, max_delta_step: 0.5 }),
+  exact(squared, { monotone_constraints: '(1,0,-1,1)', max_depth: 4 }),
+  exact(squared, { interaction_constraints: '[[0,1],[1,2,5],[3,4]]' }),
+  exact(squared, { default_direction: 'left' }),
+  exact(squared, { default_direction: 'right' }),
+  exact(squared, { opt_dense_col: 0.5 }),
+  exact(squared, {}, { features: ['rare', ...SCARCE], isSparse: true }),
+  exact(squared, { objective: 'multi:softprob', num_class: 4, max_depth: 4 }, { label: 'kind' }),
+  exact(squared, { rate_drop: 1, max_depth: 3, num_parallel_tree: 2 }),
+  squared({ updater: 'grow_colmaker', gamma: 50, max_depth: 4 }, { features: NUMERIC }),
 ];
 
 /** XGBoost forgets to weigh the NDCG of 1 that it gives a query with nothing relevant. */

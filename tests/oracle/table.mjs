@@ -3,6 +3,8 @@
 
 const LEVELS = { colour: 3, region: 12, product: 90, shop: 2100 };
 export const FEATURES = ['smooth', 'steps', 'gappy', 'rare', 'flag', 'colour', 'region', 'product'];
+/** For the methods that take no categories. `fine` has more values than bins. */
+export const NUMERIC = ['smooth', 'steps', 'gappy', 'rare', 'flag', 'fine'];
 /** Columns that are nearly all missing. */
 export const SCARCE = Array.from({ length: 12 }, (_, index) => `scarce${index}`);
 
@@ -108,3 +110,15 @@ export function* inBatches(columns, size) {
     yield Object.fromEntries(entries.map(([name, all]) => [name, all.slice(start, start + size)]));
   }
 }
+
+export const base64 = ({ buffer, byteOffset, byteLength }) =>
+  Buffer.from(buffer, byteOffset, byteLength).toString('base64');
+
+/** A table as `floats` in agreement.py reads it. */
+export const packed = ({ coded }) =>
+  Object.fromEntries(
+    Object.entries(coded).map(([name, values]) => [
+      name,
+      base64(Float32Array.from(values, (value) => value ?? NaN)),
+    ]),
+  );

@@ -121,6 +121,17 @@ impl Table {
         self
     }
 
+    /// With category codes read as numbers, and infinities as large ones.
+    pub fn numeric(mut self) -> Self {
+        for column in &mut self.schema.columns {
+            (column.kind, column.categories) = (ColumnType::Number, Vec::new());
+        }
+        if let Values::Dense(values) = &mut self.matrix.values {
+            values.iter_mut().for_each(|value| *value = value.clamp(-400.0, 400.0));
+        }
+        self
+    }
+
     pub fn source(&self, route: Route) -> Source {
         Source {
             table: self.clone(),

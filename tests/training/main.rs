@@ -3,9 +3,11 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod continuing;
+mod exact;
 mod fixtures;
 mod growing;
 mod limits;
+mod linear;
 mod one_answer;
 mod paging;
 mod prediction_cache;

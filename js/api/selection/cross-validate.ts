@@ -2,6 +2,7 @@ import { type Rules, aFunction, anInteger, checkOptions } from '../../common/opt
 import type { Source } from '../../input/index.js';
 import type { FoldsRound } from '../../protocol/messages.js';
 import type { Dataset } from '../dataset.js';
+import { withEstimatorParams } from '../estimator-params.js';
 import { runFit } from '../fit.js';
 import type { Model } from '../model/index.js';
 import { snapshot } from '../snapshot.js';
@@ -82,6 +83,7 @@ export async function crossValidate(
   source: Source | Dataset,
   options: CrossValidateOptions = {},
 ): Promise<CrossValidation> {
+  options = withEstimatorParams(options);
   checkOptions(options, rules);
   options = snapshot(options);
   const { onRound } = options;

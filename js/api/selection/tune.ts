@@ -3,6 +3,7 @@ import { checkOptions } from '../../common/options.js';
 import type { Source } from '../../input/index.js';
 import type { Chosen, TrialEnd, TrialRecord } from '../../protocol/messages.js';
 import type { Dataset } from '../dataset.js';
+import { withEstimatorParams } from '../estimator-params.js';
 import { modelOf, runFit } from '../fit.js';
 import type { Params } from '../params.js';
 import { snapshot } from '../snapshot.js';
@@ -17,6 +18,7 @@ import { type TuneOptions, type Tuning, tuneRules } from './tune-options.js';
  * const { model, params } = await tune(csv(file), { label: 'species', timeLimitMs: 20_000 });
  */
 export async function tune(source: Source | Dataset, options: TuneOptions = {}): Promise<Tuning> {
+  options = withEstimatorParams(options);
   checkOptions(options, tuneRules);
   options = snapshot(options);
   const { params, folds, validation, onTrial } = options;

@@ -165,6 +165,15 @@ impl Table {
         } else if task.params.has("monotone_constraints") {
             values.push(("monotone_constraints", Value::List(Vec::new())));
         }
+        if !tree.feature_weights.is_empty() {
+            // A derived column weighs what its source does, and a linear score the mean.
+            let mean = tree.feature_weights.iter().sum::<f32>() / tree.feature_weights.len() as f32;
+            let names = plan.blank().schema().columns.into_iter().map(|column| column.name);
+            let weight =
+                |&source: &usize| tree.feature_weights[source] / mean.max(f32::MIN_POSITIVE);
+            let weights = sources.iter().map(|source| Value::Number(weight(source).into()));
+            values.push(("feature_weights", Value::Map(names.zip(weights).collect())));
+        }
         if !tree.interaction_constraints.is_empty() {
             let widened = |group: &Vec<u32>| {
                 let members =

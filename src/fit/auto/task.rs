@@ -37,6 +37,13 @@ pub(super) struct Task {
 impl Task {
     /// `metric` is watched in place of the last `eval_metric`.
     pub async fn new(job: &Job, request: &Training, metric: Option<&str>) -> Result<Self> {
+        if request.params.is_linear() || request.params.is_exact() {
+            bail!(
+                InvalidOption,
+                "{} grows trees from bins, and adds a linear model where that helps. Remove gblinear or exact from params, or train one booster.",
+                Setting::AutoTrain
+            );
+        }
         let (mut constant, targets) = constant_model(job, request).await?;
         let (objective, input) = (&constant.objective, request.data.schema());
         let resolved = request.params.resolve(

@@ -47,6 +47,13 @@ static AXES: [Axis; 6] = [
     },
 ];
 
+/// For gblinear, whose penalties are for each unit of the rows' weight.
+static LINEAR_AXES: [Axis; 2] = [
+    Axis { name: "lambda", ladder: &PENALTIES, openings: [1e-3, 0.0, 0.1, 1e-2] },
+    Axis { name: "alpha", ladder: &PENALTIES, openings: [0.0, 0.0, 0.0, 1e-2] },
+];
+const PENALTIES: [f64; 9] = [0.0, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0];
+
 /// The share of later trials that start afresh rather than near a leader.
 const EXPLORING: f64 = 0.2;
 /// The rungs by which a neighbour differs from its leader, each as likely as the others.
@@ -73,7 +80,9 @@ impl Space {
         let is_free = |axis: &&Axis| {
             !fixed.has(axis.name) && (has_categories || axis.name != "max_cat_threshold")
         };
-        let axes = AXES.iter().filter(is_free).collect();
+        let (axes, hessian_unit) =
+            if fixed.is_linear() { (&LINEAR_AXES[..], 1.0) } else { (&AXES[..], hessian_unit) };
+        let axes = axes.iter().filter(is_free).collect();
         Self {
             axes,
             hessian_unit,

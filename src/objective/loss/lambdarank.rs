@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use async_trait::async_trait;
 
+use super::position_bias::{Costs, PositionBias};
 use super::queries::{Queries, discount, discounted_gain, gain};
 use super::{Objective, TINY, order, weighted};
 use crate::error::Result;
@@ -22,6 +23,8 @@ const MOST_PAIRS: u64 = 100_000_000;
 const PAIRS_PER_STEP: usize = 1 << 16;
 /// Keeps the division by a pair's difference in margin finite.
 const SCORE_SOFTENING: f64 = 0.01;
+/// With random pairs, so many places in a query have a bias.
+const BIASED_PLACES: usize = 32;
 
 pub(super) struct LambdaRank {
     settings: Ranking,
@@ -30,6 +33,7 @@ pub(super) struct LambdaRank {
     weight_scale: f64,
     /// By rank, for NDCG.
     discounts: Vec<f64>,
+    bias: Option<PositionBias>,
 }
 
 /// A row of a query. Queries are held best margin first, so a row's index is its rank.
@@ -45,15 +49,18 @@ struct Ranked {
     sum: GradientPair,
 }
 
-/// Counts the pairs since the last break.
-#[derive(Default)]
-struct Pacer(usize);
+/// What a block of queries keeps count of.
+struct Tally {
+    /// Since the last break.
+    pairs: usize,
+    costs: Costs,
+}
 
-impl Pacer {
+impl Tally {
     fn is_tired_after(&mut self, pairs: usize) -> bool {
-        self.0 += pairs;
-        let is_tired = self.0 >= PAIRS_PER_STEP;
-        self.0 %= PAIRS_PER_STEP;
+        self.pairs += pairs;
+        let is_tired = self.pairs >= PAIRS_PER_STEP;
+        self.pairs %= PAIRS_PER_STEP;
         is_tired
     }
 }
@@ -86,7 +93,12 @@ impl LambdaRank {
         let weight_scale = queries.all().len() as f64 / total;
         let mut discounts = memory::with_capacity(longest)?;
         discounts.extend((0..longest).map(discount));
-        Ok(Self { settings, queries, weight_scale, discounts })
+        let places = match settings.pair_method {
+            PairMethod::TopK => partners,
+            PairMethod::Mean => BIASED_PLACES.min(longest),
+        };
+        let bias = settings.unbiased.then(|| PositionBias::new(places, settings.bias_norm));
+        Ok(Self { settings, queries, weight_scale, discounts, bias })
     }
 
     fn rank(&self, labels: &[f32], margins: &[f32]) -> Result<Vec<Ranked>> {
@@ -131,7 +143,7 @@ impl LambdaRank {
     }
 
     /// Pushes two rows towards their right order, and returns the total force.
-    fn add_pair(&self, query: &mut [Ranked], upper: usize, lower: usize) -> f64 {
+    fn add_pair(&self, query: &mut [Ranked], upper: usize, lower: usize, tally: &mut Tally) -> f64 {
         let (better, worse) = match query[upper].label - query[lower].label {
             0.0 => return 0.0,
             0.0.. => (upper, lower),
@@ -143,6 +155,11 @@ impl LambdaRank {
             effect /= f64::from(lead.abs()) + SCORE_SOFTENING;
         }
         let probability = f64::from(sigmoid(lead));
+        if let Some(bias) = &self.bias {
+            let loss = -libm::log((1.0 - probability).max(TINY.into())) * effect;
+            effect /=
+                bias.weigh([better, worse].map(|it| query[it].offset), loss, &mut tally.costs);
+        }
         let force = ((1.0 - probability) * effect) as f32;
         let variance = (probability * (1.0 - probability)).max(TINY.into());
         for (rank, gradient) in [(better, -force), (worse, force)] {
@@ -153,13 +170,15 @@ impl LambdaRank {
     }
 
     /// Returns the factor that normalises the query.
-    async fn add_top_pairs(&self, query: &mut [Ranked], pacer: &mut Pacer) -> f64 {
+    async fn add_top_pairs(&self, query: &mut [Ranked], tally: &mut Tally) -> f64 {
         let mut force = 0.0;
         for upper in 0..self.settings.pairs().min(query.len()) {
             for first in (upper + 1..query.len()).step_by(PAIRS_PER_STEP) {
                 let lowers = first..query.len().min(first + PAIRS_PER_STEP);
-                force = lowers.clone().fold(force, |sum, it| sum + self.add_pair(query, upper, it));
-                if pacer.is_tired_after(lowers.len()) {
+                force = lowers
+                    .clone()
+                    .fold(force, |sum, it| sum + self.add_pair(query, upper, it, tally));
+                if tally.is_tired_after(lowers.len()) {
                     end_step().await;
                 }
             }
@@ -172,7 +191,7 @@ impl LambdaRank {
         &self,
         query: &mut [Ranked],
         key: Key,
-        pacer: &mut Pacer,
+        tally: &mut Tally,
     ) -> Result<f64> {
         let by_label = order::descending(query.iter().map(|row| row.label))?;
         let mut start = 0;
@@ -185,8 +204,8 @@ impl LambdaRank {
                     let drawn = key.at(rank).at(draw).below(by_label.len() - peers.len());
                     let position = if drawn < start { drawn } else { drawn + peers.len() };
                     let partner = order::row(by_label[position]);
-                    self.add_pair(query, rank.min(partner), rank.max(partner));
-                    if pacer.is_tired_after(1) {
+                    self.add_pair(query, rank.min(partner), rank.max(partner), tally);
+                    if tally.is_tired_after(1) {
                         end_step().await;
                     }
                 }
@@ -211,13 +230,14 @@ impl Objective for LambdaRank {
         key: Key,
         out: &mut [&mut [GradientPair]],
     ) -> Result<()> {
-        let (key, pacer) = (key.with(Purpose::RankingPairs), &mut Pacer::default());
+        let costs = self.bias.as_ref().map(PositionBias::no_costs).unwrap_or_default();
+        let (key, tally) = (key.with(Purpose::RankingPairs), &mut Tally { pairs: 0, costs });
         for rows in self.queries.within(block.clone()) {
             let mut query = self.rank(&targets.labels[rows.clone()], &margins[rows.clone()])?;
             let normaliser = match self.settings.pair_method {
-                PairMethod::TopK => self.add_top_pairs(&mut query, pacer).await,
+                PairMethod::TopK => self.add_top_pairs(&mut query, tally).await,
                 PairMethod::Mean => {
-                    self.add_random_pairs(&mut query, key.at(rows.start), pacer).await?
+                    self.add_random_pairs(&mut query, key.at(rows.start), tally).await?
                 }
             };
             let normaliser = if self.settings.normalization { normaliser } else { 1.0 };
@@ -227,6 +247,13 @@ impl Objective for LambdaRank {
                     weighted(sum.gradient, sum.hessian, (normaliser * weight) as f32);
             }
         }
+        if let Some(bias) = &self.bias {
+            bias.book(block.start, std::mem::take(&mut tally.costs));
+        }
         Ok(())
+    }
+
+    fn position_bias(&mut self) -> Option<&mut PositionBias> {
+        self.bias.as_mut()
     }
 }

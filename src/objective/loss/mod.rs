@@ -8,6 +8,7 @@ mod labels;
 mod lambdarank;
 pub mod order;
 mod pointwise;
+mod position_bias;
 mod quantile;
 pub mod queries;
 mod smoothed;
@@ -22,6 +23,7 @@ use futures_util::FutureExt;
 pub use labels::LabelRule;
 pub use quantile::quantile;
 
+pub use self::position_bias::PositionBias;
 use self::smoothed::Smoothed;
 use super::ObjectiveSpec;
 use crate::error::Result;
@@ -69,6 +71,11 @@ pub trait Objective: Send + Sync {
 
     /// Set for a loss whose gradients follow the size of all rows' errors.
     fn smoothed(&self) -> Option<&Smoothed> {
+        None
+    }
+
+    /// Set for a loss that each round's gradients revise.
+    fn position_bias(&mut self) -> Option<&mut PositionBias> {
         None
     }
 }

@@ -11,8 +11,8 @@ use std::sync::{Arc, Mutex};
 use crate::pages::Layout;
 use crate::runtime::random::{Key, Purpose};
 use crate::tree::partition::Routing;
-use crate::tree::sampling::{Columns, sample_columns};
-use crate::tree::split::{Bounds, Candidate, GainScorer, Rule, Search, interacting_columns};
+use crate::tree::sampling::{Columns, node_columns, tree_columns};
+use crate::tree::split::{Bounds, Candidate, GainScorer, Rule, Search};
 use crate::tree::sums::{HistogramPool, LaneSet, Sums, TileHistogram};
 use crate::tree::{Condition, GrowPolicy, Node, Split, Tree};
 
@@ -67,9 +67,7 @@ pub(super) struct Growth<'a> {
 
 impl<'a> Growth<'a> {
     pub fn new(layout: &'a Layout, scorer: &'a GainScorer<'a>, key: Key, total: Sums) -> Self {
-        let all: Columns = (0..layout.columns.len() as u32).collect();
-        let columns =
-            sample_columns(&all, scorer.params.colsample_bytree, key.with(Purpose::TreeColumns));
+        let columns = tree_columns(scorer.params, layout.columns.len(), key);
         let root = GrowingNode {
             node: Some(0),
             ..GrowingNode::new(total, key.with(Purpose::NodeColumns))
@@ -186,20 +184,7 @@ impl<'a> Growth<'a> {
     }
 
     fn draw_columns(&self, depth: usize, node_key: Key, path: &[u32]) -> Columns {
-        let params = self.scorer.params;
-        let level = sample_columns(
-            &self.columns,
-            params.colsample_bylevel,
-            self.key.with(Purpose::LevelColumns).at(depth),
-        );
-        let mut columns =
-            sample_columns(&level, params.colsample_bynode, node_key.with(Purpose::NodeColumns));
-        if let Some(allowed) = interacting_columns(&params.interaction_constraints, path) {
-            columns = Arc::from_iter(
-                allowed.into_iter().filter(|column| columns.binary_search(column).is_ok()),
-            );
-        }
-        columns
+        node_columns(self.scorer.params, (&self.columns, self.key), (depth, node_key), path)
     }
 
     /// Takes a pass's findings, and accepts every split whose turn has come.

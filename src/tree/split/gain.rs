@@ -53,13 +53,7 @@ impl<'a> GainScorer<'a> {
 
     /// The children's scores together, or negative infinity for a split that is not allowed.
     #[inline]
-    pub(super) fn children_score(
-        &self,
-        column: u32,
-        bounds: Bounds,
-        left: Sums,
-        right: Sums,
-    ) -> f32 {
+    pub fn children_score(&self, column: u32, bounds: Bounds, left: Sums, right: Sums) -> f32 {
         let least = f64::from(self.params.min_child_weight);
         if left.hessian() < least || right.hessian() < least {
             return f32::NEG_INFINITY;

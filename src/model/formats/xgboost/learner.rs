@@ -10,6 +10,7 @@ use crate::table::Class;
 
 /// The release whose files we write.
 const VERSION: [u32; 3] = [3, 2, 0];
+const BIAS_KEYS: [&str; 2] = ["ti+", "tj-"];
 
 pub fn read(file: Field, doubts: &mut Doubts) -> Result<Model> {
     // `Booster.__getstate__` wraps the model together with its training parameters.
@@ -28,6 +29,7 @@ pub fn read(file: Field, doubts: &mut Doubts) -> Result<Model> {
         objective,
         ..Model::default()
     };
+    model.carried.position_bias = read_position_bias(learner.get("objective")?)?;
     model.schema = columns::read(learner, column_count)?;
     let recoder = booster::read(learner.get("gradient_booster")?, &mut model)?;
     columns::read_recoder(recoder, &mut model, doubts)?;
@@ -56,6 +58,17 @@ fn read_objective(field: Field, outputs: usize) -> Result<ObjectiveSpec> {
         }
         _ => Ok(objective),
     }
+}
+
+fn read_position_bias(objective: Field) -> Result<Vec<[f32; 2]>> {
+    let [Some(drawn), Some(repelled)] = BIAS_KEYS.map(|key| objective.optional(key)) else {
+        return Ok(Vec::new());
+    };
+    let drawn = drawn.floats()?;
+    let repelled = repelled.floats()?.of_length(drawn.len())?;
+    // XGBoost's estimates can overflow, which leaves its trees sound.
+    let factors = |place| [drawn, repelled].map(|it| it.finite(place).unwrap_or(1.0));
+    Ok((0..drawn.len()).map(factors).collect())
 }
 
 /// Text: a list with a number for each output, or before XGBoost 3.1 one number for all.
@@ -98,12 +111,12 @@ pub fn write(model: &Model) -> Value<'_> {
         .put("feature_types", columns::write_types(&model.schema))
         .put("gradient_booster", booster::write(model, columns::write_recoder(model)))
         .put("learner_model_param", shape)
-        .put("objective", write_objective(&model.objective))
+        .put("objective", write_objective(&model.objective, &model.carried.position_bias))
         .done();
     Object::default().put("learner", learner).put("version", Value::counts(&VERSION)).done()
 }
 
-fn write_objective(objective: &ObjectiveSpec) -> Value<'static> {
+fn write_objective(objective: &ObjectiveSpec, bias: &[[f32; 2]]) -> Value<'static> {
     let mut object = Object::default();
     object.put("name", Value::text(objective.name()));
     if let Some((name, settings)) = objective.file_block() {
@@ -112,6 +125,11 @@ fn write_objective(objective: &ObjectiveSpec) -> Value<'static> {
             block.put(key, Value::text(text));
         }
         object.put(name, block.done());
+    }
+    if matches!(objective, ObjectiveSpec::Rank(ranking) if ranking.unbiased) {
+        for (side, key) in BIAS_KEYS.into_iter().enumerate() {
+            object.put(key, Value::floats(&Vec::from_iter(bias.iter().map(|it| it[side]))));
+        }
     }
     object.done()
 }

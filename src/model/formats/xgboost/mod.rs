@@ -60,12 +60,13 @@ impl Model {
             let hint = match start {
                 [] => "It is empty.",
                 [b'<', ..] => "It looks like a web page: check the URL.",
-                [0x80, 2..=5, ..] => {
+                [0x80, 2..=5, ..] | [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..] => {
                     "It looks like a Python pickle: use save_model instead, for LightGBM that of booster_, and for CatBoost with format=\"json\"."
                 }
                 [b'C', b'B', b'M', b'1', ..] => {
                     "It is CatBoost's binary format: use save_model(name, format=\"json\") instead. Text and embedding features cannot be converted."
                 }
+                [0x08, ..] => "It may be ONNX, which is only written here.",
                 [0x1f, 0x8b, ..] => "It is compressed: unzip it first.",
                 [b'[', ..] => "It may come from dump_model: use save_model instead.",
                 _ => {

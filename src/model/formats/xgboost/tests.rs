@@ -179,7 +179,7 @@ fn a_tree_of_any_depth_loads_and_predicts() {
 #[test]
 fn a_newer_format_version_is_refused() {
     let mut document = to_json(&chain(1));
-    document["learner"]["attributes"]["wasmboost"] = json!("{\"version\":3}");
+    document["learner"]["attributes"]["wasmboost"] = json!("{\"version\":1000}");
     let error = Model::load(document.to_string().as_bytes()).unwrap_err();
     assert_eq!(error.code, Code::UnsupportedVersion);
 }
@@ -208,12 +208,12 @@ fn our_attribute_is_checked_against_the_model() {
 }
 
 #[test]
-fn only_plain_trees_can_be_trained_further() {
+fn all_but_vector_leaves_can_be_trained_further() {
     for seed in 0..30 {
         let mut model = Dice::new(seed).foreign_model();
         let note = (String::from("note"), String::from("kept"));
         model.carried.attributes = vec![("best_iteration".into(), "0".into()), note.clone()];
-        match (model.booster == Booster::Trees, model.into_trainable()) {
+        match (!matches!(model.booster, Booster::VectorLeaves(_)), model.into_trainable()) {
             (true, model) => assert_eq!(model.unwrap().carried.attributes, [note]),
             (false, model) => assert_eq!(model.unwrap_err().code, Code::Unsupported),
         }
