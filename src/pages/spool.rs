@@ -47,7 +47,7 @@ impl Dataset {
         let (mut spool, mut targets) = (Spool::new(store, options), Targets::default());
         while let Some(mut rows) = source.next_typed(job).await? {
             targets.append(&std::mem::take(&mut rows.targets))?;
-            spool.push(rows).await?;
+            spool.push(job, rows).await?;
             job.report(|progress| progress.rows_done = spool.rows as u64);
         }
         let (mut schema, mut warnings) = (source.schema(), source.warnings());
@@ -71,7 +71,7 @@ impl Spool {
     }
 
     /// The rows must be dense, and their targets taken out.
-    async fn push(&mut self, rows: TypedRows) -> Result<()> {
+    async fn push(&mut self, job: &Job, rows: TypedRows) -> Result<()> {
         let first = self.rows;
         self.rows += rows.features.rows;
         let block = match self.free_bytes.checked_sub(bytes_of(&rows)) {
@@ -83,6 +83,7 @@ impl Spool {
                 let bytes = postcard::to_allocvec(&(rows.features, rows.precise, rows.texts));
                 let bytes = bytes.expect("rows have known lengths");
                 self.store.write(key(self.blocks.len()), &bytes).await?;
+                job.report(|progress| progress.bytes_paged += bytes.len() as u64);
                 Block::Stored { bytes: bytes.len(), checksum: checksum(&bytes) }
             }
         };

@@ -48,7 +48,11 @@ test('it learns from a weekday, a category and free text, which train cannot', a
 
 test('the bytes do not depend on batches, the memory limit or threads', async () => {
   configure({ threads: 1 });
-  const paged = await autoTrain(inBatches(rows, 77), { ...quick, storage: { memoryLimit: 0 } });
+  let first;
+  const onProgress = (status) => void (status.phase === 'training' && (first ??= status));
+  const storage = { memoryLimit: 0 };
+  const paged = await autoTrain(inBatches(rows, 77), { ...quick, storage, onProgress });
+  assert.ok(first.bytesPaged > 0, 'rows that wait on disk count as paged');
   configure({ threads: undefined });
   assert.deepEqual(paged.save(), model.save());
 });
