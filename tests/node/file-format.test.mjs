@@ -23,6 +23,7 @@ test('a format is told by the first bytes, whatever the name says', async () => 
     ['parquet', 'PAR1\x15\0'],
     ['arrow', 'ARROW1\0\0'],
     ['xlsx', fixture('demo/fixtures/cars-de.xlsx')],
+    ['xlsx', Buffer.from('d0cf11e0a1b11ae1', 'hex')],
     ['model', Buffer.from('800495', 'hex')],
     ...['wasmboost-1.ubj', 'wasmboost-2.json', 'small-lightgbm.txt', 'small-lightgbm.json']
       .concat('small-catboost.json')
