@@ -35,12 +35,12 @@ export default defineConfig({
   // wasmboost is linked from the folder above.
   server: { headers, fs: { allow: ['..'] } },
   preview: { headers },
-  // Unless it scans the worker too, the dev server reloads the page in the middle of the first run.
-  optimizeDeps: { entries: ['index.html', 'src/lab/worker.ts'] },
   plugins: [licenses()],
   worker: { format: 'es' },
   build: {
     assetsInlineLimit: 0,
+    // The large chunks are the package's inline copies, fetched only if a file fails to load.
+    chunkSizeWarningLimit: 4000,
     rolldownOptions: {
       input: { index: 'index.html', 'service-worker': 'src/service-worker.ts' },
       output: {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { visit } from './workbench.mjs';
+import { visit } from './visit.mjs';
 
 const MOST_TABS = 80;
 
@@ -42,25 +42,32 @@ test('a whole journey needs no pointer', () =>
     ]);
     await chooser.accept([bench.write('sums.csv', `a,b,sum\n${rows.join('\n')}`)]);
     await headingHasFocus('sums.csv');
-    await tabTo(/^Type of b/, 'ArrowDown');
+    await tabTo(/^Column/, 'End');
+    await bench.see('will predict a number');
+    await page.waitForSelector('#target .primary:enabled');
     await tabTo(/^Continue/, 'Enter');
-    await headingHasFocus('Predict sum');
-    await tabTo(/^Rounds/, 'Home', 'ArrowRight');
+    await headingHasFocus('Learn to predict sum');
+    await tabTo(/^Balanced/, 'ArrowLeft');
     await tabTo(/^Train$/, 'Enter');
     await headingHasFocus('Predicting sum');
     await bench.results();
 
-    await tabTo(/^After/, 'ArrowLeft');
-    await bench.see('After 19 of 20 rounds');
     await tabTo(/^b$/, 'x');
-    await bench.see('Never seen, so it counts as missing');
-    await tabTo(/^a\s+is below/, 'Enter');
-    await page.waitForFunction(() => document.activeElement.ariaExpanded === 'false');
-    await tabTo(/^Take it away/, 'Enter');
-    await headingHasFocus('Take it away');
-    await tabTo(/^Python/, 'Enter');
-    await bench.see('num_boost_round=20', '#code');
-    await bench.see('Data set of');
+    await bench.see('Not understood, so it counts as missing');
+    await tabTo(/^Next tree/, 'Enter');
+    await page.waitForSelector('[aria-label="Tree 2"]');
+    await tabTo(/^Use this model/, 'Enter');
+    await headingHasFocus('Use this model');
+    await tabTo(/^Command line/, 'Enter');
+    const permissions = ['clipboard-read', 'clipboard-sanitized-write'];
+    await bench.browser.defaultBrowserContext().overridePermissions(bench.server.url, permissions);
+    await tabTo(/^Copy/, 'Enter');
+    await bench.see('Copied', '#code');
+    const copied = await page.evaluate(() => navigator.clipboard.readText());
+    assert.equal(copied.trim(), (await bench.texts('#code pre'))[0]);
+    assert.match(copied, /--effort=quick/);
+    await tabTo(/^Saved/, 'Enter');
+    await headingHasFocus('Saved in this browser');
     await tabTo(/^Delete all/, 'Enter');
     await bench.see('Nothing is stored');
   }));

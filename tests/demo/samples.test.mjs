@@ -2,170 +2,127 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
 import { csvParse } from 'd3-dsv';
-import { Model } from 'wasmboost';
-import { evalPython, runPython } from '../support/index.mjs';
-import { assertClose } from './check.mjs';
-import { runCopiedJavaScript, runCopiedPython } from './copied-code.mjs';
-import { visit } from './workbench.mjs';
+import { BROWSERS, evalPython } from '../support/index.mjs';
+import { audit } from './audit.mjs';
+import { assertClose, assertShows } from './check.mjs';
+import {
+  assertCommandRepeats,
+  assertJavaScriptRepeats,
+  assertPythonAgrees,
+} from './copied-code.mjs';
+import { visit } from './visit.mjs';
 
-async function trainSample(bench, title) {
-  await bench.press(title);
-  await bench.results();
-}
+const GENTOO = {
+  Island: 'Biscoe',
+  'Beak Length (mm)': 50,
+  'Beak Depth (mm)': 14.5,
+  'Flipper Length (mm)': 222,
+  'Body Mass (g)': 5400,
+  Sex: 'MALE',
+};
 
-async function downloads(bench) {
-  await bench.goTo('Export');
-  return {
-    model: await bench.download('Download .ubj'),
-    data: await bench.download('Sample data'),
-  };
-}
-
-async function shownResults(bench) {
-  const counts = await bench.texts('.confusion tbody td');
-  return {
-    scores: await bench.scores(),
-    confusion: counts.map((it) => Number(it.replace(',', ''))),
-  };
-}
-
-async function assertMatchesScikitLearn(shown, job) {
-  const { scores, confusion } = await runPython(new URL('held_out_scores.py', import.meta.url), {
-    input: job,
+/** Each headline's figure, the ends of its range and its guess, which must be the report's. */
+function assertScoresAreOf({ metrics }, shown, keys) {
+  const wanted = keys.flatMap((key) => {
+    const { value, constant, low, high } = metrics[key];
+    return [value, low, high, constant.value];
   });
-  assert.deepEqual(shown.confusion, confusion);
-  assert.deepEqual(Object.keys(shown.scores).sort(), Object.keys(scores).sort());
-  for (const [name, { model, baseline }] of Object.entries(scores)) {
-    assertClose(shown.scores[name].model, model);
-    assertClose(shown.scores[name].baseline, baseline);
-  }
+  assert.equal(shown.length, wanted.length);
+  shown.forEach((text, at) => assertShows(text, wanted[at]));
 }
 
-test('penguins: three classes, explained and taken away', () =>
-  visit(async (bench) => {
-    const { page } = bench;
-    await bench.audit('welcome');
-    await trainSample(bench, 'Penguins');
-    const shown = await shownResults(bench);
-    assert.ok(shown.scores.Accuracy.model > 90);
-    await bench.audit('results-classes');
+async function shownScores(bench) {
+  const figures = await bench.texts('.scores dd:not(:last-child)');
+  return figures.join(' ').match(/−?\d[\d.,]*%?/g);
+}
 
-    await bench.select('Class', 'Gentoo');
-    await bench.see('chance of “Gentoo”', '#dependence');
-    await bench.select('Column', 'Flipper Length (mm)');
-    await page.waitForSelector('#dependence [aria-label^="As Flipper Length (mm) varies"]');
+for (const browser of BROWSERS) {
+  test(`${browser}: three classes of penguins are explained, scored and taken away`, () =>
+    visit(
+      async (bench) => {
+        const check = (state) => browser === 'chromium' && audit(bench, state);
+        await check('start');
+        await bench.press('Penguins');
+        await bench.results();
+        const scores = await shownScores(bench);
+        const counts = await bench.texts('.confusion tbody td');
+        await bench.see('less error than always giving the same answer');
+        await bench.see('Can its probabilities be trusted?');
 
-    const gentoo = {
-      Island: 'Biscoe',
-      'Beak Length (mm)': 50,
-      'Beak Depth (mm)': 14.5,
-      'Flipper Length (mm)': 222,
-      'Body Mass (g)': 5400,
-      Sex: 'MALE',
-    };
-    for (const [name, value] of Object.entries(gentoo)) {
-      await page
-        .locator(
-          `::-p-aria([name="${name}"][role="${typeof value === 'string' ? 'combobox' : 'textbox'}"])`,
-        )
-        .click({ count: 3 });
-      await page.keyboard.type(String(value));
-    }
-    await bench.settled();
-    await bench.see('Sex MALE', '.reasons');
-    assert.equal(await bench.text('.verdict .figure'), 'Gentoo');
-    const reasons = await bench.texts('.reasons .numeric');
+        for (const [name, value] of Object.entries(GENTOO)) await bench.fill(name, String(value));
+        await bench.see('Sex MALE', '.reasons');
+        assert.equal(await bench.text('.prediction .figure'), 'Gentoo');
+        const reasons = await bench.texts('.reasons .numeric');
+        await bench.select('For', 'Gentoo');
+        await bench.select('Column', 'Flipper Length (mm)');
+        await bench.see('Probability of “Gentoo”', '#dependence');
+        await bench.page.waitForSelector('#dependence [aria-label^="By Flipper Length (mm)"]');
+        await check('results-classes');
 
-    await bench.press('Next tree');
-    await bench.see('score for “Chinstrap”', '#trees');
-    await page.click('button.tree-node');
-    await page.waitForFunction(() => document.querySelectorAll('.tree-node').length === 1);
+        const { bytes, model } = await bench.model();
+        assert.ok(model.report.metrics.accuracy.value > 0.9);
+        assertScoresAreOf(model.report, scores, ['accuracy', 'auc', 'mlogloss']);
+        assert.deepEqual(counts.map(Number), model.report.confusion.flat());
+        model.explainRow(GENTOO).contributions.forEach(({ contribution }, at) => {
+          assertShows(reasons[at], contribution);
+        });
 
-    const files = await downloads(bench);
-    await assertMatchesScikitLearn(shown, { ...files, label: 'Species' });
-    const model = await Model.load(readFileSync(files.model));
-    model.explainRow(gentoo).contributions.forEach(({ contribution }, at) => {
-      assertClose(Number(reasons[at].replace('−', '-')), contribution);
-    });
-    assert.deepEqual((await runCopiedJavaScript(bench)).bytes, readFileSync(files.model));
-    assert.ok((await runCopiedPython(bench)).loss < shown.scores['Log loss'].baseline / 4);
+        const scored = await bench.score(await bench.download('Data file'));
+        const rows = [...csvParse(scored)];
+        assert.deepEqual(
+          rows.map((row) => row.prediction),
+          model.classify(rows),
+        );
+        await check('use');
+        await assertJavaScriptRepeats(bench, bytes);
+        if (browser === 'chromium') await assertPythonAgrees(bench, scored);
+      },
+      { browser },
+    ));
+}
 
-    await bench.upload(files.data);
-    await bench.see('344 rows scored');
-    await bench.audit('export');
-    const scored = csvParse(readFileSync(await bench.download('Download CSV'), 'utf8').slice(1));
-    assert.deepEqual(
-      scored.map((row) => row.prediction),
-      model.classify([...scored]),
-    );
-    assertClose(
-      Number(scored[0]['probability of Adelie']),
-      model.probabilities([scored[0]]).Adelie[0],
-      1e-6,
-    );
+test('life expectancy has ranges, a command, an ONNX file and a report that stands alone', () =>
+  visit(async (bench, newTab) => {
+    await bench.press('Life expectancy');
+    await bench.results();
+    const scores = await shownScores(bench);
+    const [, covered] = await bench.see(/80% range held the answer for (\d+%)/);
+    await bench.see(/80% likely between [\d.]+ and [\d.]+/, '.prediction');
+    await audit(bench, 'results-regression');
+    const onScreen = await bench.text('.scores');
+    const saved = await bench.download('Save report');
 
+    const { bytes, model } = await bench.model();
+    assertScoresAreOf(model.report, scores, ['mae', 'rmse', 'r2']);
+    assertShows(covered, model.report.intervals[1].covered);
+    const scored = await bench.score(await bench.download('Data file'));
+    const [first] = csvParse(scored);
+    assertClose(Number(first.prediction_low), model.interval([first]).lower[0], 1e-6);
+    await assertCommandRepeats(bench, bytes);
+    await assertPythonAgrees(bench, scored);
     const check = 'import onnx, sys; onnx.checker.check_model(sys.argv[1])';
     await evalPython(check, { args: [await bench.download('Download .onnx')] });
 
-    await bench.upload(await bench.download('Download .json'), 'input[accept*=ubj]');
-    await bench.see('a model file holds no rows');
-    await bench.results();
-    assert.equal((await bench.texts('#importance li')).length, model.features.length);
-    await bench.audit('results-saved-model');
+    assert.doesNotMatch(readFileSync(saved, 'utf8'), /<(script|link|img|button|input)\b|url\(/);
+    const paper = await newTab();
+    await paper.page.goto(pathToFileURL(saved).href);
+    assert.equal(await paper.text('.scores'), onScreen);
+    assert.equal((await paper.texts('.chart > svg')).length, 2);
+    await paper.see('Country Category Learned from');
+    await audit(paper, 'report');
   }));
 
-test('bird strikes: two classes, the threshold, and the slider over rounds', () =>
+test('bird strikes look for damage, and a million machines are paged to disk', () =>
   visit(async (bench) => {
-    await trainSample(bench, 'Bird strikes');
-    const shown = await shownResults(bench);
-    assert.ok(shown.scores.AUC.model > 0.75);
-    await bench.keys('.threshold input', 'PageDown', 'PageDown', 'PageDown', 'PageDown');
-    const threshold = (await bench.see(/above a chance of (\d+)%/))[1] / 100;
-    assert.ok(threshold < 0.2);
-    await bench.settled();
-    await bench.audit('results-threshold');
-    await bench.keys('.rounds input', 'Home');
-    await bench.see('AUC 0.500', '#scores');
-    await bench.keys('.rounds input', 'ArrowRight');
-    await bench.see(/AUC 0\.[6-9]/, '#scores');
-    const first = await shownResults(bench);
+    await bench.pressOnSight('Stop and keep the best so far');
+    await bench.press('Bird strikes');
+    await bench.see(/10,000 rows .* stopped after .* Finding “damage”/);
 
-    const job = { ...(await downloads(bench)), label: 'Outcome' };
-    await assertMatchesScikitLearn(shown, job);
-    await assertMatchesScikitLearn(first, { ...job, rounds: 1, threshold });
-    await bench.upload(job.data);
-    await bench.see('10,000 rows scored');
-    const scored = csvParse(readFileSync(await bench.download('Download CSV'), 'utf8').slice(1));
-    assert.deepEqual(
-      scored.map((row) => row.prediction),
-      scored.map((row) => (row['probability of damage'] > threshold ? 'damage' : 'clear')),
-    );
-    assert.deepEqual((await runCopiedJavaScript(bench)).bytes, readFileSync(job.model));
-    assertClose((await runCopiedPython(bench)).loss, shown.scores['Log loss'].model, 0.05);
-  }));
-
-test('life expectancy: regression, tuned', () =>
-  visit(async (bench) => {
-    await trainSample(bench, 'Life expectancy');
-    assert.ok((await bench.scores())['R²'].model > 0.8);
-    await bench.audit('results-regression');
-
-    await bench.goTo('Train');
-    await bench.select('Time for tuning', '5 minutes');
-    await bench.press('Tune');
-    await bench.see(/Tuning: ([3-9]|\d\d+) trials/);
-    await bench.press('Stop');
-    await bench.see(/the best of \d+ trials/);
-    await bench.results();
-    const shown = await shownResults(bench);
-    await bench.goTo('Train');
-    await bench.press('More settings');
-    await bench.audit('tuned');
-
-    const job = { ...(await downloads(bench)), label: 'Life expectancy' };
-    await assertMatchesScikitLearn(shown, job);
-    assert.deepEqual((await runCopiedJavaScript(bench)).bytes, readFileSync(job.model));
-    // Which trial won depends on when Stop came, so only what holds for any winner is checked.
-    assert.ok((await runCopiedPython(bench)).loss < shown.scores.RMSE.baseline);
+    await bench.press('wasmboost', '.masthead');
+    await bench.press('A million machines');
+    await bench.see(/1,000,000 rows .* Paged to disk [\d.]+ MiB/);
+    await bench.press('Cancel', '#progress');
+    await bench.see('How hard should it try?');
   }));

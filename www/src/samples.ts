@@ -1,7 +1,5 @@
-import type { SampleId } from './types';
-
 export interface Sample {
-  id: SampleId;
+  id: 'penguins' | 'birds' | 'life' | 'machines';
   title: string;
   question: string;
   kind: string;
@@ -9,7 +7,6 @@ export interface Sample {
   fileName: string;
   label: string;
   memoryLimit?: number;
-  rounds?: number;
   credit?: { text: string; url: string; licence: string };
 }
 
@@ -46,7 +43,7 @@ export const SAMPLES: Sample[] = [
     id: 'life',
     title: 'Life expectancy',
     question: 'How long do people live, given the place and the year?',
-    kind: 'Regression',
+    kind: 'A number',
     size: '682 rows',
     fileName: 'life-expectancy.csv',
     label: 'Life expectancy',
@@ -57,7 +54,7 @@ export const SAMPLES: Sample[] = [
     },
   },
   {
-    id: 'sensors',
+    id: 'machines',
     title: 'A million machines',
     question: 'Generated sensor readings that outgrow an 8 MiB memory limit.',
     kind: 'Paged to disk',
@@ -65,6 +62,5 @@ export const SAMPLES: Sample[] = [
     fileName: 'machines.csv',
     label: 'condition',
     memoryLimit: 8 * 2 ** 20,
-    rounds: 100,
   },
 ];

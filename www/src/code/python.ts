@@ -1,77 +1,69 @@
-import { formatShare } from '../format';
-import { GOLDEN_RATIO, HELD_OUT_SHARE } from '../holdout';
-import type { Recipe } from '../types';
-import { lines, literal } from './literals';
-import { converters, readTable } from './python-reading';
+import type { Model } from 'wasmboost';
+import type { Reading } from '../recipe';
+import { pathOf, readingFlags } from './command';
+import { literal } from './literals';
 
-const pythonLiteral = (value: unknown) =>
-  typeof value === 'boolean' ? (value ? 'True' : 'False') : literal(value);
+export interface Scored {
+  modelName: string;
+  fileName: string;
+  reading: Reading;
+}
 
-const CODE_CLASSES = `
-# Classes are numbered in sorted order.
-classes = sorted(y[is_training].unique())
-y = y.map({name: code for code, name in enumerate(classes)}).astype(float)`;
+/** The lines that turn XGBoost's numbers into the page's answer. */
+function answer(model: Model, threshold = model.threshold): string {
+  const { classes, positiveClass, objective, outputs } = model;
+  const names = `classes = np.array(${literal(classes.map(String))})`;
+  const headings = 'headings = [f"probability_{name}" for name in classes]';
+  if (threshold !== undefined) {
+    const isSecond = positiveClass === classes[1];
+    return `${names}
+${headings}
+result = pd.DataFrame(np.column_stack([1 - scores, scores]), columns=headings)
+is_positive = ${isSecond ? 'scores' : '1 - scores'} > np.float32(${threshold})
+result.insert(0, "prediction", np.where(is_positive, ${isSecond ? 'classes[1], classes[0]' : 'classes[0], classes[1]'}))`;
+  }
+  if (objective === 'multi:softprob') {
+    return `${names}
+${headings}
+result = pd.DataFrame(scores, columns=headings)
+result.insert(0, "prediction", classes[scores.argmax(axis=1)])`;
+  }
+  if (objective === 'multi:softmax') {
+    return `${names}\nresult = pd.DataFrame({"prediction": classes[scores.astype(int)]})`;
+  }
+  if (outputs === 1) return 'result = pd.DataFrame({"prediction": scores})';
+  const values = objective === 'reg:quantileerror' ? 'np.sort(scores)' : 'scores';
+  return `result = pd.DataFrame(${values}).add_prefix("prediction_")`;
+}
 
-const CODE_CATEGORIES = `
-# Categories are numbered as they first appear. Those that training never saw are missing.
-for name in X.select_dtypes("string"):
-    known = X.loc[is_training, name].dropna().unique()
-    X[name] = pd.Categorical(X[name].where(X[name].isin(known)), known.astype(object))`;
+/**
+ * Scores a file with the downloaded model in XGBoost itself. It does not use npx, which on Windows
+ * would pass the file's name through a shell.
+ */
+export function python(model: Model, { modelName, fileName, reading }: Scored, threshold?: number) {
+  const flags = [...readingFlags(reading), '--out=prepared.csv'];
+  return `# pip install xgboost pandas, and npm install wasmboost, which reads the cells as the page does.
+import subprocess
 
-/** A script that trains XGBoost with the same settings, and tests it on the same rows. */
-export function python({ origin, plan, params, rounds, isAscii }: Recipe): string {
-  const { label, features } = plan;
-  const types = new Set([label, ...features].map(({ type }) => type));
-  const settings = Object.entries(params).map(([name, it]) => `"${name}": ${pythonLiteral(it)}`);
-  if (params.objective === 'multi:softprob') settings.push('"num_class": len(classes)');
-  const columns = features.map(({ name, type }) => `${literal(name)}: ${type}`);
-  const coding =
-    (label.type === 'number' ? '' : CODE_CLASSES) +
-    (features.some(({ type }) => type === 'category') ? CODE_CATEGORIES : '');
-  const renaming = features.some(({ name }) => /[[\]<]/.test(name))
-    ? '\nX.columns = X.columns.str.replace(r"[\\[\\]\\x3c]", "_", regex=True)  # XGBoost refuses these'
-    : '';
-  return `import numpy as np
-import pandas as pd${isAscii ? '' : '\nimport pyarrow as pa  # from pandas, XGBoost garbles names that are not ASCII'}
+import numpy as np
+import pandas as pd
 import xgboost as xgb
 
+model_file = ${literal(modelName)}
+data_file = ${literal(pathOf(fileName))}
 
-${converters(origin.layout, types)}
+prepare = ["node", "node_modules/wasmboost/dist/cli.js", "prepare", model_file, data_file]
+subprocess.run(prepare + ${literal(flags)}, check=True)
+columns = pd.read_csv("prepared.csv", dtype="float32", skip_blank_lines=False).to_numpy()
 
-
-${readTable(origin)}
-features = {
-${lines(columns, '    ')}
-}
-X = pd.DataFrame({name: read(table[name]) for name, read in features.items()})${renaming}
-y = ${label.type}(table[${literal(label.name)}])
-
-# Holds out the same rows as the page, and skips those without a label.
-is_held_out = np.arange(len(table)) * ${GOLDEN_RATIO} % 1 < ${HELD_OUT_SHARE}
-is_training = ~is_held_out & y.notna()${coding}
-training, held_out = (
-    xgb.DMatrix(${isAscii ? 'X[rows]' : 'pa.table(X[rows].reset_index(drop=True))'}, y[rows], enable_categorical=True)
-    for rows in (is_training, is_held_out & y.notna())
+# Any columns after the features hold the margins that the trees start from.
+booster = xgb.Booster(model_file=model_file)
+features, margins = np.hsplit(columns, [booster.num_features()])
+scores = booster.inplace_predict(
+    features.copy(), base_margin=margins.copy() if margins.size else None, validate_features=False
 )
 
-params = {
-${lines(settings, '    ')}
-}
-model = xgb.train(params, training, num_boost_round=${rounds})
-model.save_model("model.ubj")
-print(model.eval(held_out, "held out"))
+${answer(model, threshold)}
+result.to_csv("predictions.csv", index=False)
 `;
-}
-
-/** Why XGBoost's trees will not be quite those of this run. */
-export function pythonDifferences({ params, validation }: Recipe): string[] {
-  const isSampled = Object.entries(params).some(
-    ([name, value]) => /^(subsample|colsample)/.test(name) && Number(value) < 1,
-  );
-  return [
-    validation &&
-      `It learns from all the training rows. The page kept ${formatShare(validation, 0)} of them aside, to choose the rounds.`,
-    isSampled && 'It draws other random rows and columns for each tree.',
-    'It cuts a column of more than 255 different values at other places, and may break ties otherwise.',
-  ].filter((it) => typeof it === 'string');
 }

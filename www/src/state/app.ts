@@ -1,47 +1,34 @@
-// What every step shares: the lab, the current step, and the failure on show.
-import { computed, signal } from '@preact/signals';
-import { wrap } from 'comlink';
-import type { Remote } from 'comlink';
-import type { Lab } from '../lab/lab';
-import { EVEN_THRESHOLD } from '../threshold';
-import type { ModelSummary } from '../types';
+// What every screen shares: where the visitor is, what they wait for, and the failure on show.
+import { signal } from '@preact/signals';
+import { isAbort, problemOf } from '../problems';
+import type { Problem } from '../problems';
+import type { Reader } from '../recipe';
 
-export const STEPS = ['Data', 'Train', 'Results', 'Export'] as const;
-export type Step = (typeof STEPS)[number];
+const SCREENS = ['start', 'data', 'train', 'results', 'use', 'saved'] as const;
+export type Screen = (typeof SCREENS)[number];
 
-export const step = signal<Step>('Data');
-export const model = signal<ModelSummary>();
-/** The visitor's choice, for a model of two classes. */
-export const threshold = signal(EVEN_THRESHOLD);
-export const failure = signal<{ title: string; message: string }>();
+const addressed = () => SCREENS.find((name) => location.hash === `#${name}`) ?? 'start';
+
+/** The one in the address, so that Back and Forward work. */
+export const screen = signal<Screen>('start');
+export const failure = signal<{ title: string; problem: Problem; reader?: Reader }>();
+/** Something that the visitor waits for, and may give up. */
+export const waiting = signal<{ text: string; cancel(): void }>();
 /** Read out by screen readers. */
 export const announcement = signal('');
 
-const modelId = computed(() => model.value?.id);
-
-/** Calls `forget` whenever the model is replaced. */
-export function onNewModel(forget: () => void): void {
-  modelId.subscribe(forget);
-}
-
-onNewModel(() => (threshold.value = EVEN_THRESHOLD));
-
-let remote: Remote<Lab> | undefined;
-
-/** Starts the worker on first use. */
-export function lab(): Remote<Lab> {
-  if (remote) return remote;
-  const worker = new Worker(new URL('../lab/worker.ts', import.meta.url), { type: 'module' });
-  worker.addEventListener('error', () => {
-    const message = 'Its background worker failed.\nCheck your connection and reload the page.';
-    failure.value = { title: 'The page cannot work', message };
+export function followAddress(): void {
+  // The other screens show what a fresh page does not have yet.
+  if (addressed() !== 'saved') history.replaceState(null, '', location.pathname + location.search);
+  screen.value = addressed();
+  addEventListener('hashchange', () => {
+    if (screen.value !== addressed()) failure.value = undefined;
+    screen.value = addressed();
   });
-  return (remote = wrap<Lab>(worker));
 }
 
-export function goTo(next: Step): void {
-  failure.value = undefined;
-  step.value = next;
+export function goTo(next: Screen): void {
+  screen.value = location.hash = next;
 }
 
 /** Runs something that the visitor asked for. If it fails, says so under `title`. */
@@ -49,8 +36,28 @@ export async function attempt(title: string, action: () => Promise<unknown>): Pr
   failure.value = undefined;
   try {
     await action();
-  } catch (error) {
-    const { name, message } = error as Error;
-    if (name !== 'AbortError') failure.value = { title, message };
+  } catch (thrown) {
+    if (!isAbort(thrown)) failure.value = { title, problem: problemOf(thrown) };
+  }
+}
+
+/** Shows `text` while `work` runs. The visitor waits for one thing, so this ends any other. */
+export async function waitFor<Result>(
+  text: string,
+  work: (signal: AbortSignal, say: (text: string) => void) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const cancel = () => controller.abort();
+  const isShown = () => waiting.value?.cancel === cancel;
+  waiting.value?.cancel();
+  waiting.value = { text, cancel };
+  try {
+    const result = await work(controller.signal, (text) => {
+      if (isShown()) waiting.value = { text, cancel };
+    });
+    controller.signal.throwIfAborted();
+    return result;
+  } finally {
+    if (isShown()) waiting.value = undefined;
   }
 }

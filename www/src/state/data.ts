@@ -1,103 +1,204 @@
-// The open file, and the visitor's choices about its columns.
+// The open table, what the visitor has chosen for it, and what `inspect` makes of the two.
 import { batch, computed, signal } from '@preact/signals';
-import type { ColumnType } from 'wasmboost';
-import type { Sample } from '../samples';
-import type { ColumnProfile, HeaderRow, Plan, Profile } from '../types';
-import { attempt, lab, model } from './app';
-import { DEFAULT_MEMORY_LIMIT, DEFAULT_SETTINGS, memoryLimit, settings } from './settings';
+import { inspect } from 'wasmboost';
+import type { InspectedColumn, Inspection } from 'wasmboost';
+import { listSheets } from 'wasmboost/xlsx';
+import { formatCount, plural, quoted } from '../format';
+import { isAbort, plainly, problemOf } from '../problems';
+import type { Problem } from '../problems';
+import { columnOptions, DEFAULT_SETTINGS, NO_CHOICES, sourceOf, withoutBlanks } from '../recipe';
+import type { Choices, Reader, Reading, Settings, TableFile } from '../recipe';
+import type { Origin } from '../storage/runs';
+import { waitFor } from './app';
 
-export interface Choice {
-  column: ColumnProfile;
-  type: ColumnType;
-  isUsed: boolean;
-}
+const MOST_CLASSES = 100;
 
-const LABEL_NAME = /^(label|target|class|outcome|y)$/i;
+export const table = signal<TableFile>();
+/** A workbook's sheets, or the tables of a JSON file that has several. */
+export const sheets = signal<string[]>([]);
+export const choices = signal(NO_CHOICES);
+export const settings = signal(DEFAULT_SETTINGS);
+/** The last that succeeded, so that a choice which fails can still be undone. */
+export const inspection = signal<Inspection>();
+/** Why the table cannot be read as chosen. */
+export const trouble = signal<Problem>();
+/** Whether `inspection` or `trouble` is of the present choices. */
+export const isInspected = signal(false);
 
-export const profile = signal<Profile>();
-export const choices = signal<Choice[]>([]);
-export const label = signal('');
-/** The name of the file that is being opened. */
-export const opening = signal<string>();
-/** The plan of a run that was reopened without its file. */
-export const storedPlan = signal<Plan>();
+export const labelColumn = computed(() =>
+  inspection.value?.columns.find(({ name }) => name === choices.value.label),
+);
 
-export const plan = computed((): Plan | undefined => {
-  const columnOf = ({ column, type }: Choice) => ({ name: column.name, type });
-  const target = choices.value.find(({ column }) => column.name === label.value);
-  if (!target) return storedPlan.value;
-  const features = choices.value.filter((it) => it.isUsed && it !== target).map(columnOf);
-  if (features.length === 0) return undefined;
-  return { label: columnOf(target), features, memoryLimit: memoryLimit.value };
+/** Those that wasmboost left out of its own accord. It notes each, and none that it was told to. */
+export const unfitColumns = computed(() => {
+  const { columns = [], notes = [] } = inspection.value ?? {};
+  const noted = new Set(notes.map(({ column }) => column));
+  const unfit = columns.filter(({ name, role }) => role === 'unused' && noted.has(name));
+  return new Set(unfit.map(({ name }) => name));
 });
 
-export const canBeLabel = ({ type }: ColumnProfile) => type !== 'date';
-
-export function choose(name: string, changes: Partial<Choice>): void {
-  choices.value = choices.value.map((it) => (it.column.name === name ? { ...it, ...changes } : it));
+/** How many classes a label has; 0 if it is a quantity. */
+export function classCount({ type, distinct, examples }: InspectedColumn): number {
+  const isYesOrNo = distinct === 2 && examples.every((it) => it === 0 || it === 1);
+  return type === 'time' || (type === 'number' && !isYesOrNo) ? 0 : distinct;
 }
 
-/** A label with two values is a yes-or-no question, even if it is written in numbers. */
-export function setLabel(name: string): void {
-  const { column } = choices.value.find((it) => it.column.name === name) ?? {};
-  batch(() => {
-    label.value = name;
-    if (column)
-      choose(name, {
-        type: column.distinct === 2 && column.type === 'number' ? 'category' : column.type,
+/** Why there is nothing to learn about the chosen label, if that is so. */
+export const obstacle = computed(() => {
+  const label = labelColumn.value;
+  if (!label || !isInspected.value || trouble.value) return undefined;
+  const name = quoted(label.name);
+  if (label.distinct < 2) return `${name} does not vary, so there is nothing to learn.`;
+  if (classCount(label) > MOST_CLASSES) {
+    return `${name} has ${formatCount(label.distinct)} different values, too many to tell apart.`;
+  }
+  const hasFeatures = inspection.value?.columns.some(({ used }) => used);
+  return hasFeatures ? undefined : 'No column is left to learn from. Tick one below.';
+});
+
+export const canTrain = computed(
+  () => Boolean(labelColumn.value) && isInspected.value && !trouble.value && !obstacle.value,
+);
+
+/** Whether the layout has changed since the choices were checked against the columns' names. */
+let mayBeRenamed = false;
+
+type Verdict = { found?: Inspection; problem?: Problem };
+
+function look(at: TableFile, chosen: Choices, { derivesColumns }: Settings): Promise<Verdict> {
+  const text = `Reading ${at.file.name}`;
+  return waitFor(text, async (signal, say) => {
+    try {
+      const found = await inspect(sourceOf(at), {
+        ...columnOptions(chosen),
+        prepare: derivesColumns,
+        signal,
+        onProgress: ({ rows }) => say(rows > 0 ? `${text}: ${plural(rows, 'row')}` : text),
       });
+      return { found };
+    } catch (thrown) {
+      if (isAbort(thrown)) throw thrown;
+      return { problem: problemOf(thrown) };
+    }
   });
 }
 
-export function closeData(): void {
+function show({ found, problem }: Verdict): void {
   batch(() => {
-    profile.value = storedPlan.value = undefined;
-    choices.value = [];
+    if (found) inspection.value = found;
+    if (problem?.advice?.choices) sheets.value = [...problem.advice.choices];
+    trouble.value = problem;
+    isInspected.value = true;
   });
 }
 
-function guessLabel(columns: ColumnProfile[]): string {
-  const candidates = columns.filter((it) => canBeLabel(it) && !it.isIdentifier && it.distinct > 1);
-  const guess = candidates.find(({ name }) => LABEL_NAME.test(name)) ?? candidates.at(-1);
-  return (guess ?? columns.findLast(canBeLabel))?.name ?? '';
-}
-
-function show(opened: Profile, sample?: Sample): void {
+/** Fails if no control on the Data screen could make the file readable. */
+export async function openTable(file: File, reader: Reader, chosen = NO_CHOICES): Promise<void> {
+  const tabs = reader === 'xlsx' ? await listSheets(file) : [];
+  const sheet = tabs.length > 1 ? tabs.find(({ isDefault }) => isDefault)?.name : undefined;
+  const opened = { file, reader, reading: withoutBlanks({ sheet }) };
+  const { found, problem } = await look(opened, chosen, DEFAULT_SETTINGS);
+  const hasRemedy = problem?.advice || problem?.column !== undefined || tabs.length > 1;
+  if (problem && !hasRemedy) throw new Error(plainly(problem, reader));
   batch(() => {
-    profile.value = opened;
-    model.value = storedPlan.value = undefined;
-    choices.value = opened.columns.map((column) => {
-      const isUsed = !column.isIdentifier && (column.distinct > 0 || !opened.isComplete);
-      return { column, type: column.type, isUsed };
-    });
-    setLabel(sample?.label ?? guessLabel(opened.columns));
-    memoryLimit.value = sample?.memoryLimit ?? DEFAULT_MEMORY_LIMIT;
-    settings.value = { ...DEFAULT_SETTINGS, rounds: sample?.rounds ?? DEFAULT_SETTINGS.rounds };
+    mayBeRenamed = false;
+    table.value = opened;
+    sheets.value = tabs.map(({ name }) => name);
+    choices.value = chosen;
+    settings.value = DEFAULT_SETTINGS;
+    inspection.value = undefined;
+    show({ found, problem });
   });
 }
 
-export async function moveHeader(row: HeaderRow): Promise<void> {
-  const before = profile.value;
-  opening.value = before?.fileName;
-  await attempt('The table cannot start at that row', async () =>
-    show(await lab().moveHeader(row)),
-  );
+/** Goes back to what a run began with, or to no table if its file is gone. */
+export function restoreTable(origin?: Origin, file?: File): void {
   batch(() => {
-    opening.value = undefined;
-    // After a refusal, this puts the control back.
-    if (before && profile.value === before) profile.value = { ...before };
+    const recipe = origin?.recipe;
+    mayBeRenamed = false;
+    table.value = file && recipe && { file, reader: recipe.reader, reading: recipe.reading };
+    sheets.value = origin?.sheets ?? [];
+    choices.value = recipe?.choices ?? NO_CHOICES;
+    settings.value = recipe?.settings ?? DEFAULT_SETTINGS;
+    inspection.value = undefined;
+    show({ found: table.value && origin?.inspection });
   });
 }
 
-/** Resolves to whether it opened. */
-export async function openData(source: File | Sample): Promise<boolean> {
-  if (opening.value !== undefined) return false;
-  const before = profile.value;
-  opening.value = source instanceof File ? source.name : source.title;
-  await attempt(`${opening.value} could not be opened`, async () => {
-    if (source instanceof File) show(await lab().openFile(source));
-    else show(await lab().openSample(source), source);
+export async function inspectAgain(): Promise<void> {
+  const at = table.value;
+  if (!at) return;
+  isInspected.value = false;
+  try {
+    if (mayBeRenamed) {
+      const plain = await look(at, NO_CHOICES, settings.value);
+      if (!plain.found) {
+        inspection.value = undefined;
+        return show(plain);
+      }
+      choices.value = choicesAmong(plain.found.columns, choices.value);
+      mayBeRenamed = false;
+      if (Object.keys(columnOptions(choices.value)).length === 0) return show(plain);
+    }
+    show(await look(at, choices.value, settings.value));
+  } catch {
+    // It was given up, for a later change or by the visitor.
+  }
+}
+
+/** The choices whose columns are still there. */
+function choicesAmong(columns: InspectedColumn[], chosen: Choices): Choices {
+  const kept = (name?: string) => columns.find((it) => it.name === name)?.name;
+  const isKept = (name?: string) => kept(name) !== undefined;
+  return {
+    missing: chosen.missing,
+    label: kept(chosen.label),
+    positiveClass: isKept(chosen.label) ? chosen.positiveClass : undefined,
+    orderBy: kept(chosen.orderBy),
+    groupBy: kept(chosen.groupBy),
+    ignore: chosen.ignore.filter(isKept),
+    types: Object.fromEntries(Object.entries(chosen.types).filter(([name]) => isKept(name))),
+  };
+}
+
+export function choose(changes: Partial<Choices>): Promise<void> {
+  choices.value = { ...choices.value, ...changes };
+  return inspectAgain();
+}
+
+export function chooseLabel(label?: string): Promise<void> {
+  const other = (name?: string) => (name === label ? undefined : name);
+  const { orderBy, groupBy } = choices.value;
+  return choose({
+    label,
+    positiveClass: undefined,
+    orderBy: other(orderBy),
+    groupBy: other(groupBy),
   });
-  opening.value = undefined;
-  return profile.value !== before;
+}
+
+export function chooseType(name: string, type: InspectedColumn['type']): Promise<void> {
+  const forgetsClass = name === choices.value.label && { positiveClass: undefined };
+  return choose({ types: { ...choices.value.types, [name]: type }, ...forgetsClass });
+}
+
+/** Declaring its type keeps a column that wasmboost would leave out. */
+export function chooseUse({ name, type }: InspectedColumn, isUsed: boolean): Promise<void> {
+  const { ignore, types } = choices.value;
+  if (!isUsed) return choose({ ignore: [...ignore, name] });
+  if (ignore.includes(name)) return choose({ ignore: ignore.filter((it) => it !== name) });
+  return choose({ types: { ...types, [name]: type } });
+}
+
+export async function changeReading(changes: Reading): Promise<void> {
+  if (!table.value) return;
+  table.value = { ...table.value, reading: withoutBlanks({ ...table.value.reading, ...changes }) };
+  mayBeRenamed ||= !('decimal' in changes || 'dateOrder' in changes);
+  await inspectAgain();
+}
+
+export function changeSettings(changes: Partial<Settings>): void {
+  const before = settings.value;
+  settings.value = { ...before, ...changes };
+  if (settings.value.derivesColumns !== before.derivesColumns) void inspectAgain();
 }

@@ -1,54 +1,65 @@
-import { LockIcon } from 'lucide-preact';
+import { ArchiveIcon } from 'lucide-preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { announcement, goTo, model, step, STEPS } from '../state/app';
-import type { Step } from '../state/app';
-import { plan } from '../state/data';
+import { announcement, screen } from '../state/app';
+import type { Screen } from '../state/app';
+import { canTrain, table } from '../state/data';
+import { shown } from '../state/model';
+import { saved } from '../state/saved';
 import { scoring } from '../state/scoring';
-import { job, startUp } from '../state/training';
-import { FailureNotice } from './common/Notice';
-import { DataStep } from './data/DataStep';
-import { ExportStep } from './export/ExportStep';
-import { ResultsStep } from './results/ResultsStep';
-import { TrainStep } from './train/TrainStep';
+import { job } from '../state/training';
+import { DataScreen } from './data/DataScreen';
+import { DropAnywhere, FailureNotice, WaitingBar } from './Overlays';
+import { ResultsScreen } from './results/ResultsScreen';
+import { SavedScreen } from './saved/SavedScreen';
+import { StartScreen } from './start/StartScreen';
+import { TrainScreen } from './train/TrainScreen';
+import { UseScreen } from './use/UseScreen';
 
-const VIEWS = { Data: DataStep, Train: TrainStep, Results: ResultsStep, Export: ExportStep };
+const SCREENS = {
+  start: { title: 'Start', View: StartScreen, isOpen: () => true },
+  data: { title: 'Data', View: DataScreen, isOpen: () => table.value },
+  train: { title: 'Train', View: TrainScreen, isOpen: () => job.value ?? table.value },
+  results: { title: 'Results', View: ResultsScreen, isOpen: () => shown.value },
+  use: { title: 'Use', View: UseScreen, isOpen: () => shown.value },
+  saved: { title: 'Saved', View: SavedScreen, isOpen: () => true },
+};
+const STEPS = ['data', 'train', 'results', 'use'] as const;
 
 export function App() {
   const main = useRef<HTMLElement>(null);
-  const shown = useRef(step.value);
-  const View = VIEWS[step.value];
+  const current = SCREENS[screen.value].isOpen() ? screen.value : 'start';
+  const last = useRef(current);
+  const { View, title } = SCREENS[current];
 
   useLayoutEffect(() => {
-    void startUp();
-    // A file dropped beside a target would replace the page, and the work on it.
-    for (const type of ['dragover', 'drop']) addEventListener(type, (it) => it.preventDefault());
-  }, []);
-  useLayoutEffect(() => {
-    if (shown.current === step.value) return;
-    shown.current = step.value;
-    document.title = `${step.value} · wasmboost workbench`;
+    if (last.current === current) return;
+    last.current = current;
+    document.title = `${title} · wasmboost workbench`;
     scrollTo(0, 0);
     main.current?.querySelector('h1')?.focus({ preventScroll: true });
-  }, [step.value]);
+  }, [current]);
 
+  const count = saved.value?.runs.length ?? 0;
   return (
     <>
       <header class="masthead">
         <div class="masthead-row">
-          <span class="brand">
+          <a class="brand" href="#start">
             <img src="icon.svg" alt="" width="24" height="24" />
             wasmboost
-          </span>
-          <Steps />
-          <span class="privacy">
-            <LockIcon size={14} /> Data stays on this device
-          </span>
+          </a>
+          <Steps current={current} />
+          <a class="saved-link" href="#saved" aria-current={current === 'saved' && 'page'}>
+            <ArchiveIcon size={16} /> Saved {count > 0 && <span class="badge">{count}</span>}
+          </a>
         </div>
       </header>
       <main ref={main}>
         <FailureNotice />
         <View />
+        <WaitingBar />
       </main>
+      <DropAnywhere />
       <div class="visually-hidden" role="status">
         {announcement}
       </div>
@@ -56,29 +67,37 @@ export function App() {
   );
 }
 
-function Steps() {
-  const isOpen: Record<Step, boolean> = {
-    Data: true,
-    Train: plan.value !== undefined,
-    Results: model.value !== undefined,
-    Export: true,
+function Steps({ current }: { current: Screen }) {
+  const isBusy = { train: job.value !== undefined, use: scoring.value?.rows !== undefined };
+  const targets = {
+    data: table.value ? 'data' : 'start',
+    train: (canTrain.value || job.value) && 'train',
+    results: shown.value && 'results',
+    use: shown.value && 'use',
   };
-  const isBusy: Partial<Record<Step, unknown>> = { Train: job.value, Export: scoring.value };
   return (
     <nav aria-label="Steps">
       <ol class="steps">
-        {STEPS.map((name, at) => (
-          <li key={name}>
-            <button
-              aria-current={step.value === name ? 'step' : undefined}
-              disabled={!isOpen[name]}
-              onClick={() => goTo(name)}
+        {STEPS.map((step, at) => (
+          <li key={step}>
+            <a
+              role="link"
+              href={targets[step] ? `#${targets[step]}` : undefined}
+              aria-disabled={!targets[step]}
+              aria-current={(current === 'start' ? 'data' : current) === step && 'step'}
             >
-              <span class={isBusy[name] ? 'step-number busy' : 'step-number'} aria-hidden="true">
+              <span
+                class={
+                  (step === 'train' || step === 'use') && isBusy[step]
+                    ? 'step-number busy'
+                    : 'step-number'
+                }
+                aria-hidden="true"
+              >
                 {at + 1}
               </span>
-              {name}
-            </button>
+              {SCREENS[step].title}
+            </a>
           </li>
         ))}
       </ol>

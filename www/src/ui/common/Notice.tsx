@@ -1,9 +1,13 @@
-import { CircleAlertIcon, InfoIcon, TriangleAlertIcon } from 'lucide-preact';
+import { CircleAlertIcon, CircleHelpIcon, InfoIcon, TriangleAlertIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
-import { failure } from '../../state/app';
+import { OnScreen } from './paper';
 
-const ICONS = { info: InfoIcon, warning: TriangleAlertIcon, error: CircleAlertIcon };
+const ICONS = {
+  info: InfoIcon,
+  warning: TriangleAlertIcon,
+  error: CircleAlertIcon,
+  question: CircleHelpIcon,
+};
 
 interface NoticeProps {
   tone: keyof typeof ICONS;
@@ -15,32 +19,16 @@ interface NoticeProps {
 export function Notice({ tone, title, children, actions }: NoticeProps) {
   const Icon = ICONS[tone];
   return (
-    <div class={`notice ${tone}`} role={tone === 'error' ? 'alert' : 'status'}>
+    <div
+      class={`notice ${tone}`}
+      role={tone === 'error' || tone === 'question' ? 'alert' : undefined}
+    >
       <Icon size={18} />
       <div class="notice-text">
         <strong>{title}</strong>
         {children && <div>{children}</div>}
       </div>
-      {actions && <div class="actions">{actions}</div>}
-    </div>
-  );
-}
-
-export function FailureNotice() {
-  const box = useRef<HTMLDivElement>(null);
-  const shown = failure.value;
-  useLayoutEffect(() => void box.current?.scrollIntoView({ block: 'center' }), [shown]);
-  if (!shown) return null;
-  const dismiss = (
-    <button class="button" onClick={() => (failure.value = undefined)}>
-      Dismiss
-    </button>
-  );
-  return (
-    <div ref={box}>
-      <Notice tone="error" title={shown.title} actions={dismiss}>
-        {shown.message}
-      </Notice>
+      <OnScreen>{actions && <div class="actions">{actions}</div>}</OnScreen>
     </div>
   );
 }

@@ -1,13 +1,11 @@
 import type { ComponentChildren } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import { useGradually } from './turns';
 
 const OPTIONS_A_FRAME = 200;
 
-export const DATA_FILES = '.csv,.tsv,.txt,.gz,.json,.jsonl,.ndjson,.parquet,.xlsx';
-
 interface SelectProps<Value> {
-  label: string;
+  label: ComponentChildren;
   isLabelHidden?: boolean;
   value: Value;
   options: readonly (readonly [value: Value, text: string])[];
@@ -40,48 +38,57 @@ export function Select<Value>(props: SelectProps<Value>) {
   );
 }
 
-interface FileProps {
+interface CheckProps {
   children: ComponentChildren;
+  checked: boolean;
   disabled?: boolean;
+  onChange(isChecked: boolean): void;
+}
+
+export function Check({ children, checked, disabled, onChange }: CheckProps) {
+  return (
+    <label class="check">
+      <input
+        type="checkbox"
+        checked={checked}
+        disabled={disabled}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+      <span>{children}</span>
+    </label>
+  );
+}
+
+interface FileButtonProps {
+  children: ComponentChildren;
+  isPrimary?: boolean;
   onFile(file: File): void;
 }
 
-export function FileButton(props: FileProps & { accept: string; isPrimary?: boolean }) {
+/** It offers every file, since wasmboost can say better than a name what one is. */
+export function FileButton({ children, isPrimary, onFile }: FileButtonProps) {
   const input = useRef<HTMLInputElement>(null);
   const take = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     const file = currentTarget.files?.[0];
     // Or choosing the same file again, once corrected, would do nothing.
     currentTarget.value = '';
-    if (file) props.onFile(file);
+    if (file) onFile(file);
   };
   return (
     <>
       <button
-        class={props.isPrimary ? 'button primary' : 'button'}
-        disabled={props.disabled}
+        class={isPrimary ? 'button primary' : 'button'}
         onClick={() => input.current?.click()}
       >
-        {props.children}
+        {children}
       </button>
-      <input ref={input} type="file" accept={props.accept} hidden onChange={take} />
+      <input ref={input} type="file" hidden onChange={take} />
     </>
   );
 }
 
-export function DropZone({ children, disabled, onFile }: FileProps) {
-  const [isOver, setIsOver] = useState(false);
-  return (
-    <div
-      class={isOver ? 'drop-zone over' : 'drop-zone'}
-      onDragOver={() => setIsOver(!disabled)}
-      onDragLeave={() => setIsOver(false)}
-      onDrop={({ dataTransfer }) => {
-        setIsOver(false);
-        const file = dataTransfer?.files[0];
-        if (file && !disabled) onFile(file);
-      }}
-    >
-      {children}
-    </div>
-  );
-}
+/** The second click of a pair may land on a button that the first has only just brought there. */
+export const onSingleClick =
+  (action: () => unknown) =>
+  ({ detail }: MouseEvent) =>
+    void (detail < 2 && action());

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { OnScreen } from './paper';
 
 interface SectionProps {
   title: ComponentChildren;
@@ -9,7 +10,7 @@ interface SectionProps {
   children?: ComponentChildren;
 }
 
-/** The title of a step. It takes the focus when the step opens. */
+/** The title of a screen. It takes the focus when the screen opens. */
 export function Heading({ title, note, actions }: SectionProps) {
   return (
     <div class="heading">
@@ -17,26 +18,20 @@ export function Heading({ title, note, actions }: SectionProps) {
         <h1 tabIndex={-1}>{title}</h1>
         {note && <p class="muted">{note}</p>}
       </div>
-      {actions && <div class="actions">{actions}</div>}
+      <OnScreen>{actions && <div class="actions">{actions}</div>}</OnScreen>
     </div>
   );
 }
 
-interface CardProps extends SectionProps {
-  id: string;
-  /** Whether what it shows is about to be replaced. */
-  isBusy?: boolean;
-}
-
-export function Card({ title, note, actions, children, id, isBusy }: CardProps) {
+export function Card({ title, note, actions, children, id }: SectionProps & { id: string }) {
   return (
-    <section class="card" id={id} aria-labelledby={`${id}-title`} aria-busy={isBusy}>
+    <section class="card" id={id} aria-labelledby={`${id}-title`}>
       <div class="card-head">
         <div>
           <h2 id={`${id}-title`}>{title}</h2>
           {note && <p class="note">{note}</p>}
         </div>
-        {actions && <div class="actions">{actions}</div>}
+        <OnScreen>{actions && <div class="actions">{actions}</div>}</OnScreen>
       </div>
       {children}
     </section>
@@ -50,9 +45,4 @@ export function Scroller({ label, children }: { label: string; children: Compone
       {children}
     </div>
   );
-}
-
-/** Stands in for an answer that has not come, or will not. */
-export function Pending({ error }: { error?: string }) {
-  return <p class="pending">{error ?? 'Working…'}</p>;
 }

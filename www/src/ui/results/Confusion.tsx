@@ -1,73 +1,91 @@
-import { range, sum } from 'd3-array';
-import type { ComponentChildren } from 'preact';
-import { formatCount } from '../../format';
+import type { ClassScore, Label } from 'wasmboost';
+import { formatCount, formatShare } from '../../format';
 import { Card, Scroller } from '../common/layout';
 
+/** With more, a table of every pair says less than the list of classes. */
 const MOST_CLASSES = 20;
-/** The darkest tint that the figures can still be read on. */
-const FULL_TINT = 42;
+const DEEPEST_TINT = 38;
 
-interface Props {
-  classes: string[];
-  counts: number[][];
-  children?: ComponentChildren;
+export type Counts = readonly (readonly number[])[];
+
+export function Confusion({ classes, counts }: { classes: readonly Label[]; counts: Counts }) {
+  if (classes.length > MOST_CLASSES)
+    return <p class="empty">There are too many classes to show each pair.</p>;
+  return (
+    <Scroller label="Actual classes against predicted ones">
+      <table class="confusion" style={{ '--classes': classes.length }}>
+        <thead>
+          <tr>
+            <td />
+            {classes.map((name, at) => (
+              <th key={at} scope="col">
+                <span class="note">Called</span> {String(name)}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {counts.map((row, actual) => {
+            const total = row.reduce((sum, count) => sum + count, 0) || 1;
+            return (
+              <tr key={actual}>
+                <th scope="row">
+                  <span class="note">Really</span> {String(classes[actual])}
+                </th>
+                {row.map((count, chosen) => {
+                  const colour = `var(--series-${actual === chosen ? 1 : 2})`;
+                  const tint = DEEPEST_TINT * Math.sqrt(count / total);
+                  return (
+                    <td
+                      key={chosen}
+                      style={{
+                        background: `color-mix(in srgb, ${colour} ${tint}%, var(--sunken))`,
+                      }}
+                    >
+                      {formatCount(count)}
+                    </td>
+                  );
+                })}
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </Scroller>
+  );
 }
 
-export function Confusion({ classes, counts, children }: Props) {
-  const totals = counts.map((row) => sum(row));
-  const commonest = range(classes.length).sort((a, b) => (totals[b] ?? 0) - (totals[a] ?? 0));
-  const shown = commonest.slice(0, MOST_CLASSES).sort((a, b) => a - b);
-  const cut = shown.length < classes.length ? ` The ${MOST_CLASSES} commonest are shown.` : '';
-  const cell = (actual: number, predicted: number) => {
-    const count = counts[actual]?.[predicted] ?? 0;
-    const tint = (FULL_TINT * count) / (totals[actual] || 1);
-    const colour = `var(--series-${actual === predicted ? 1 : 2})`;
-    return (
-      <td
-        key={predicted}
-        style={{ background: `color-mix(in srgb, ${colour} ${tint}%, var(--sunken))` }}
-      >
-        {formatCount(count)}
-      </td>
-    );
-  };
-  const name = (label: number) => (
-    <span class="clipped" title={classes[label]}>
-      {classes[label]}
-    </span>
-  );
+export function Classes({ classes }: { classes: readonly ClassScore[] }) {
   return (
     <Card
-      id="confusion"
-      title="Confusion matrix"
-      note={`Held-out rows, by what they are and what the model said.${cut}`}
+      id="classes"
+      title="Class by class"
+      note="How many of each it finds, and how often it is right when it names one."
     >
-      <Scroller label="Counts by actual and predicted class">
-        <table class="confusion" style={{ '--classes': shown.length }}>
+      <Scroller label="Scores by class">
+        <table class="rows">
           <thead>
             <tr>
-              <td class="note">
-                Said →<br />
-                Truth ↓
-              </td>
-              {shown.map((label) => (
-                <th key={label} scope="col">
-                  {name(label)}
+              <th scope="col">Class</th>
+              {['Rows', 'Found', 'Right'].map((name) => (
+                <th key={name} scope="col" class="numeric">
+                  {name}
                 </th>
               ))}
             </tr>
           </thead>
           <tbody>
-            {shown.map((actual) => (
-              <tr key={actual}>
-                <th scope="row">{name(actual)}</th>
-                {shown.map((predicted) => cell(actual, predicted))}
+            {classes.map((it, at) => (
+              <tr key={at}>
+                <th scope="row">{String(it.class)}</th>
+                <td class="numeric">{formatCount(it.rows)}</td>
+                <td class="numeric">{formatShare(it.recall)}</td>
+                <td class="numeric">{formatShare(it.precision)}</td>
               </tr>
             ))}
           </tbody>
         </table>
       </Scroller>
-      {children}
     </Card>
   );
 }
