@@ -1,6 +1,5 @@
 //! The loaded model behind JavaScript's `Model`.
 
-use js_sys::Float32Array;
 use wasm_bindgen::prelude::*;
 
 use super::table::OpenTable;
@@ -18,6 +17,16 @@ const KEPT_SCORERS: usize = 5;
 #[wasm_bindgen(js_name = isForeign)]
 pub fn is_foreign(start: &[u8]) -> bool {
     Library::of(start).is_some()
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// js-sys copies only into a whole array, and making a subarray is a twentieth of scoring a row.
+    #[wasm_bindgen(js_name = Float32Array, typescript_type = "Float32Array")]
+    pub type Results;
+
+    #[wasm_bindgen(method, js_class = "Float32Array")]
+    fn set(this: &Results, values: &[f32], offset: u32);
 }
 
 /// Scoring takes three steps: `select` an output, take hold of rows, then `score` ranges of them.
@@ -125,7 +134,7 @@ impl LoadedModel {
     }
 
     /// Scores the rows from `start` up to `end` into `out`, from its element `offset` on.
-    pub fn score(&self, start: usize, end: usize, out: &Float32Array, offset: u32) -> Result<()> {
+    pub fn score(&self, start: usize, end: usize, out: &Results, offset: u32) -> Result<()> {
         let (_, scorer) = &self.scorers[self.scorers.len() - 1];
         let mut values = memory::filled(0.0, memory::cells(end - start, scorer.width())?)?;
         scorer.score(
@@ -134,7 +143,7 @@ impl LoadedModel {
             self.rows.prepared.base_margins(start..end),
             &mut values,
         )?;
-        out.subarray(offset, offset + values.len() as u32).copy_from(&values);
+        out.set(&values, offset);
         Ok(())
     }
 }

@@ -44,6 +44,12 @@ impl Predictor {
     /// Adds each tree's leaf, in order, to `margins`: `rows` × outputs, row-major.
     pub fn add_margins(&self, matrix: &Matrix, rows: Range<usize>, margins: &mut [f32]) {
         assert_eq!(margins.len(), rows.len() * self.outputs);
+        if rows.len() == 1 {
+            for (leaf, &output) in self.lone_row(matrix, rows).into_iter().zip(&self.tree_outputs) {
+                margins[output as usize] += self.forest.value(leaf);
+            }
+            return;
+        }
         self.visit(matrix, rows, &mut |tree, first_row, leaves| {
             let first = first_row * self.outputs + self.tree_outputs[tree] as usize;
             self.forest.add_values(leaves, &mut margins[first..], self.outputs);
@@ -54,11 +60,24 @@ impl Predictor {
     pub fn leaves(&self, matrix: &Matrix, rows: Range<usize>, leaves: &mut [u32]) {
         let trees = self.trees();
         assert_eq!(leaves.len(), rows.len() * trees);
+        if rows.len() == 1 {
+            for (index, leaf) in leaves.iter_mut().zip(self.lone_row(matrix, rows)) {
+                *index = self.forest.original_index(leaf);
+            }
+            return;
+        }
         self.visit(matrix, rows, &mut |tree, first_row, reached| {
             for (row, &leaf) in reached.iter().enumerate() {
                 leaves[(first_row + row) * trees + tree] = self.forest.original_index(leaf);
             }
         });
+    }
+
+    /// The leaf that it reaches in each tree.
+    fn lone_row(&self, matrix: &Matrix, row: Range<usize>) -> Vec<Place> {
+        let mut keys = KeyBlock::new(&self.layout, 1);
+        keys.load(matrix, row.clone());
+        self.forest.leaves_of_row(&keys, matrix, row.start)
     }
 
     /// Calls `reached(tree, first row, leaves)` for runs of rows, counted from `rows.start`.
@@ -135,8 +154,10 @@ mod tests {
                     codes.push(1 << 30);
                 }
             }
-            let matrix = dice.matrix(50, model.schema.columns.len());
-            assert_agrees_with_plain_walk(&model.ensemble, &matrix, model.outputs());
+            for rows in [1, 50] {
+                let matrix = dice.matrix(rows, model.schema.columns.len());
+                assert_agrees_with_plain_walk(&model.ensemble, &matrix, model.outputs());
+            }
         }
     }
 }

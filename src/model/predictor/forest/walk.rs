@@ -37,6 +37,26 @@ impl Forest {
         }
     }
 
+    /// The leaf that a lone row reaches in each tree. Here the lanes are trees, and not rows.
+    pub fn leaves_of_row(&self, keys: &KeyBlock, matrix: &Matrix, row: usize) -> Vec<Place> {
+        let mut leaves = match self.set_bits.is_empty() {
+            true => self.walk_row::<false>(keys),
+            false => self.walk_row::<true>(keys),
+        };
+        for (leaf, tree) in leaves.iter_mut().zip(&self.trees) {
+            if let Walk::Plain(plain) = &tree.walk {
+                *leaf = Place::of(tree.root.index() + plain.leaf(|at| matrix.get(row, at)));
+            }
+        }
+        leaves.truncate(self.trees.len());
+        leaves
+    }
+
+    #[inline(always)]
+    pub fn value(&self, leaf: Place) -> f32 {
+        Nodes(&self.nodes).at(leaf).value
+    }
+
     /// Adds the values of what [`Self::find_leaves`] wrote to margins that are `stride` apart.
     #[inline(never)]
     pub fn add_values(&self, leaves: &[Place], margins: &mut [f32], stride: usize) {
@@ -69,7 +89,7 @@ impl Forest {
         leaves: &mut [[Place; LANES]],
     ) {
         let leaves = &mut leaves[..rows.div_ceil(LANES)];
-        let first_depth = if SETS || rows == 1 {
+        let first_depth = if SETS {
             leaves.fill([tree.root; LANES]);
             0
         } else {
@@ -78,27 +98,24 @@ impl Forest {
         };
         let (mut group, last_depth) = (0, tree.depth);
         while group < leaves.len() {
-            let (stepper, mut at) = (Stepper::new(self, keys.group(group)), leaves[group]);
-            macro_rules! descend {
-                ($($lane:literal)*) => {
-                    let mut depth = first_depth;
-                    while depth < last_depth {
-                        $(at[$lane] = stepper.step::<SETS, $lane>(at[$lane]);)*
-                        depth += 1;
-                        if depth >= UNCHECKED_DEPTH $(&& stepper.is_leaf(at[$lane]))* {
-                            break;
-                        }
-                    }
-                };
-            }
-            if rows == 1 {
-                descend!(0);
-            } else {
-                descend!(0 1 2 3 4 5 6 7);
-            }
-            leaves[group] = at;
+            let stepper = Stepper::new(self, keys.group(group));
+            leaves[group] = stepper.descend::<SETS, false>(leaves[group], first_depth, last_depth);
             group += 1;
         }
+    }
+
+    #[inline(never)]
+    fn walk_row<const SETS: bool>(&self, keys: &KeyBlock) -> Vec<Place> {
+        let stepper = Stepper::new(self, keys.group(0));
+        let mut leaves = Vec::with_capacity(self.trees.len().div_ceil(LANES));
+        for trees in self.trees.chunks(LANES) {
+            let (mut roots, mut depth) = ([trees[0].root; LANES], 0);
+            for (root, tree) in roots.iter_mut().zip(trees) {
+                (*root, depth) = (tree.root, depth.max(tree.depth));
+            }
+            leaves.push(stepper.descend::<SETS, true>(roots, 0, depth));
+        }
+        leaves.into_flattened()
     }
 
     /// Takes all rows through the [`TOP_LEVELS`], whose nodes are numbered as in a heap.
@@ -155,10 +172,33 @@ impl<'a> Stepper<'a> {
         self.nodes.at(at).threshold == LEAF_THRESHOLD
     }
 
+    /// Steps all lanes together. Each reads its own row, or with `ONE_ROW` the first.
     #[inline(always)]
-    fn step<const SETS: bool, const LANE: usize>(&self, at: Place) -> Place {
+    fn descend<const SETS: bool, const ONE_ROW: bool>(
+        &self,
+        mut at: [Place; LANES],
+        mut depth: usize,
+        last_depth: usize,
+    ) -> [Place; LANES] {
+        macro_rules! descend {
+            ($($lane:literal)*) => {
+                while depth < last_depth {
+                    $(at[$lane] = self.step::<SETS>(at[$lane], if ONE_ROW { 0 } else { $lane });)*
+                    depth += 1;
+                    if depth >= UNCHECKED_DEPTH $(&& self.is_leaf(at[$lane]))* {
+                        break;
+                    }
+                }
+            };
+        }
+        descend!(0 1 2 3 4 5 6 7);
+        at
+    }
+
+    #[inline(always)]
+    fn step<const SETS: bool>(&self, at: Place, lane: usize) -> Place {
         let node = self.nodes.at(at);
-        let key = self.keys_of(node)[LANE];
+        let key = self.keys_of(node)[lane];
         let mut right = u32::from(key >= node.threshold);
         if SETS {
             let (set, rank) = (self.forest.sets[at.index()], (key ^ MISSING_LEFT) as u32);
