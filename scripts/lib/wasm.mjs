@@ -121,8 +121,9 @@ export async function buildWasm(variant, options, tools) {
   const folder = outputFolder(variant);
   const strip = !options.quick && !options.names;
   rmSync(folder, { recursive: true, force: true });
-  await runAlongside(BINDGEN, [compiled, folder, ...(strip ? ['--strip'] : [])]);
-  if (strip && variant === 'predict') await shrink(join(folder, 'wasmboost_bg.wasm'));
+  const shrinks = strip && variant === 'predict';
+  await runAlongside(BINDGEN, [compiled, folder, ...(strip && !shrinks ? ['--strip'] : [])]);
+  if (shrinks) await shrink(join(folder, 'wasmboost_bg.wasm'));
   markFresh(...stamp);
 }
 
@@ -134,6 +135,8 @@ export async function buildWasm(variant, options, tools) {
 function shrink(wasm) {
   // Inlining a function into its one caller saves bytes, but the result compresses 5% worse.
   const passes = ['-Oz', '--one-caller-inline-max-function-size=0'];
+  // The copies of a generic function compress best side by side.
+  passes.push('--reorder-functions-by-name', '--strip-debug', '--strip-producers');
   const command = [packageCommand('binaryen', 'wasm-opt'), wasm, '-o', wasm, ...passes];
   return runAlongside(process.execPath, command, { background: true });
 }

@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::formats::Origin;
+use super::formats::document::json;
 use super::{Booster, Model, Output, walk};
 use crate::table::{Class, ColumnType, Rows, Schema};
 use crate::tree::Condition;
@@ -19,7 +20,7 @@ pub struct Description<'a> {
     margin_names: &'a [String],
     objective: &'static str,
     origin: Option<&'a Origin>,
-    params: &'a serde_json::Map<String, serde_json::Value>,
+    params: String,
     outputs: usize,
     rounds: usize,
     tree_count: usize,
@@ -114,7 +115,7 @@ impl Model {
             margin_names: &self.schema.roles.base_margins,
             objective: self.objective.name(),
             origin: self.origin.as_ref(),
-            params: &self.params,
+            params: json::to_string(&self.params),
             outputs: self.outputs(),
             rounds: self.rounds(),
             tree_count: self.ensemble.trees.len(),

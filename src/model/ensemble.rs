@@ -38,8 +38,14 @@ pub struct Model {
     /// How good it was found to be. Scoring has no use for it, so it stays JSON.
     pub report: Option<String>,
     /// XGBoost's parameters as it was trained with them, by main name. Empty if the file lacks them.
-    pub params: serde_json::Map<String, serde_json::Value>,
+    pub params: SavedParams,
 }
+
+#[cfg(feature = "train")]
+pub type SavedParams = serde_json::Map<String, serde_json::Value>;
+/// Scoring only passes them on.
+#[cfg(not(feature = "train"))]
+pub type SavedParams = super::formats::document::Unread;
 
 /// What stands behind the margins.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -24,7 +24,7 @@ mod testing;
 mod walk;
 
 pub use check::Check;
-pub use ensemble::{Booster, Carried, Ensemble, Model, NodeVectors};
+pub use ensemble::{Booster, Carried, Ensemble, Model, NodeVectors, SavedParams};
 #[cfg(feature = "train")]
 #[doc(hidden)]
 pub use exercise::exercise;

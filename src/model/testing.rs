@@ -70,6 +70,7 @@ impl Dice {
             model.schema.label_type = LabelType::Text(NAMES.map(String::from).into());
         }
         model.threshold = self.pick(&[None, Some(0.1 + 0.2)]);
+        #[cfg(feature = "train")]
         model.params.insert("eta".into(), f64::from(self.real()).into());
         let ensemble = &mut model.ensemble;
         ensemble.parallel_trees = 1;

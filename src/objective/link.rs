@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ObjectiveSpec;
 use super::math::{argmax, exp, logit, sigmoid, softmax, softplus};
+use crate::runtime::radix::{from_ordered_bits, ordered_bits};
 
 /// A stored probability stays this far from 0 and 1, so that its logit is finite.
 const PROBABILITY_MARGIN: f32 = 1e-6;
@@ -118,21 +119,28 @@ impl ObjectiveSpec {
         if outputs < 2 || alphas.len() != outputs {
             return;
         }
-        let places = ascending_places(alphas);
-        let mut sorted = vec![0.0; outputs];
+        let (places, mut sorted) = (ascending_places(alphas), Vec::new());
         for row in predictions.chunks_exact_mut(outputs) {
-            sorted.copy_from_slice(row);
-            sorted.sort_by(f32::total_cmp);
-            places.iter().zip(&sorted).for_each(|(&place, &value)| row[place] = value);
+            sort_with_places(row, &mut sorted);
+            for (&place, &value) in places.iter().zip(&sorted) {
+                row[place] = from_ordered_bits((value >> 32) as u32);
+            }
         }
     }
 }
 
 /// Where the smallest value is, then the next, and so on.
 pub fn ascending_places(values: &[f32]) -> Vec<usize> {
-    let mut places = Vec::from_iter(0..values.len());
-    places.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    places
+    let mut keys = Vec::new();
+    sort_with_places(values, &mut keys);
+    keys.into_iter().map(|key| key as u32 as usize).collect()
+}
+
+/// Each value is the upper half of a key, and its place the lower: scoring sorts such keys anyway.
+fn sort_with_places(values: &[f32], keys: &mut Vec<u64>) {
+    keys.clear();
+    keys.extend(values.iter().zip(0..).map(|(&it, at)| u64::from(ordered_bits(it)) << 32 | at));
+    keys.sort_unstable();
 }
 
 impl Link {

@@ -10,7 +10,6 @@ mod parallel;
 mod pool;
 #[cfg(feature = "train")]
 mod progress;
-#[cfg(feature = "train")]
 pub mod radix;
 pub mod random;
 #[cfg(feature = "train")]

@@ -1,8 +1,7 @@
 //! Sorting floats by their bits, in half the time of a comparison sort.
 
-use super::Job;
-use crate::error::Result;
-use crate::memory;
+#[cfg(feature = "train")]
+use crate::{error::Result, memory, runtime::Job};
 
 /// Maps a float to an integer with the same order. Both zeros map to one integer.
 pub fn ordered_bits(value: f32) -> u32 {
@@ -17,8 +16,6 @@ pub fn from_ordered_bits(key: u32) -> f32 {
 /// Three digits cover a key, and a digit's counts fit the first-level cache.
 const DIGIT_BITS: usize = 11;
 const DIGIT_VALUES: usize = 1 << DIGIT_BITS;
-/// Items between looks at the clock.
-const STRIDE: usize = 1 << 16;
 
 type Counts = [u32; DIGIT_VALUES];
 
@@ -37,11 +34,14 @@ pub fn sort_by_key<T: Copy>(items: &mut Vec<T>, key: impl Fn(T) -> u32) {
 }
 
 /// [`sort_by_key`] for a list of any length, with pauses.
+#[cfg(feature = "train")]
 pub async fn sort_by_key_in_slices<T: Copy>(
     job: &Job,
     items: &mut Vec<T>,
     key: impl Fn(T) -> u32,
 ) -> Result<()> {
+    /// Items between looks at the clock.
+    const STRIDE: usize = 1 << 16;
     if items.len() < DIGIT_VALUES {
         items.sort_by_key(|&item| key(item));
         return Ok(());
@@ -91,7 +91,7 @@ fn scatter<T: Copy>(items: &[T], digit: impl Fn(T) -> usize, slots: &mut Counts,
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "train"))]
 mod tests {
     use super::*;
     use crate::runtime::random::Key;

@@ -51,8 +51,9 @@ pub enum ReadPurpose {
 }
 
 impl ReadPurpose {
+    /// Never in the predict build, which therefore holds none of the code for it.
     pub fn reads_labels(self) -> bool {
-        matches!(self, Self::Learn | Self::Continue | Self::Inspect)
+        cfg!(feature = "train") && matches!(self, Self::Learn | Self::Continue | Self::Inspect)
     }
 }
 

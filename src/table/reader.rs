@@ -175,14 +175,17 @@ impl Reader {
     fn take_in(&mut self, part: Part, incoming: Incoming) -> Result<()> {
         let staged = match incoming {
             Incoming::Staged(staged) => staged,
-            Incoming::Raw(mut batch) => {
+            Incoming::Raw(batch) => {
                 let skipped = self.pass.rows_to_skip.min(batch.rows);
                 self.pass.rows_to_skip -= skipped;
                 if skipped == batch.rows {
                     return Ok(());
-                } else if skipped > 0 {
-                    batch = batch.select(&(skipped..batch.rows).collect::<Vec<_>>())?;
                 }
+                #[cfg(feature = "train")]
+                let batch = match skipped {
+                    0 => batch,
+                    _ => batch.select(&Vec::from_iter(skipped..batch.rows))?,
+                };
                 self.reading.bind(&batch)?;
                 #[cfg(feature = "train")]
                 self.reading.refuse_new_columns(&batch)?;
@@ -272,7 +275,8 @@ impl Reader {
 
     fn check_labelled(&self, allowed: usize) -> Result<()> {
         let (rows, name) = (self.pass.rows_done, || super::quote(&self.reading.label_name()));
-        if rows > allowed && rows == self.pass.unlabelled.len() {
+        let reads_labels = self.reading.options().purpose.reads_labels();
+        if reads_labels && rows > allowed && rows == self.pass.unlabelled.len() {
             bail!(
                 InvalidData,
                 "The label is missing in all of the first {rows} rows: {} has no value that can be read.",

@@ -1,4 +1,3 @@
-import type { Params } from '../params.js';
 import type { Feature, Label, Origin } from './types.js';
 
 /** `Description` in src/model/describe.rs. */
@@ -12,7 +11,8 @@ export interface Description {
   marginNames: string[];
   objective: string;
   origin?: Origin;
-  params: Params;
+  /** As JSON. */
+  params: string;
   outputs: number;
   rounds: number;
   treeCount: number;

@@ -104,7 +104,7 @@ export class Model {
     this.labelNames = description.labelNames;
     this.objective = description.objective;
     this.origin = description.origin;
-    this.params = description.params;
+    this.params = deepFreeze(JSON.parse(description.params) as Params);
     this.threshold = description.threshold;
     this.outputs = outputs;
     this.rounds = description.rounds;

@@ -29,6 +29,7 @@ impl Reading {
             }
             let is_lone_label = role == Role::Label && given + names.len() == 1;
             let reader = || match reference {
+                _ if !self.options.purpose.reads_labels() => of_type(ColumnType::Number),
                 _ if role == Role::Group => of_type(ColumnType::Category),
                 Some(schema) if role == Role::Order => self.order_reader(schema),
                 Some(schema) if is_lone_label => label_reader(&schema.label_type),
@@ -97,6 +98,9 @@ impl Reading {
     /// The ascending rows of a bound batch that lack a label.
     pub fn unlabelled(&self, batch: &Batch) -> Vec<usize> {
         let mut rows = Vec::new();
+        if !self.options.purpose.reads_labels() {
+            return rows;
+        }
         for field in self.with_role(Role::Label) {
             let Some((grid, column)) = field.cells(batch) else { return (0..batch.rows).collect() };
             let takes_numbers = field.reader.takes_numbers();
@@ -115,11 +119,12 @@ impl Reading {
         for fields in self.fields[self.feature_count..].chunk_by_mut(|a, b| a.role == b.role) {
             let (role, width) = (fields[0].role, fields.len());
             let values = match role {
+                Role::BaseMargin => &mut targets.base_margins,
+                _ if !self.options.purpose.reads_labels() => continue,
                 Role::Label => &mut targets.labels,
                 Role::LabelLower => &mut targets.label_lower,
                 Role::LabelUpper => &mut targets.label_upper,
                 Role::Weight => &mut targets.weights,
-                Role::BaseMargin => &mut targets.base_margins,
                 Role::Group => {
                     targets.groups = group_codes(&mut fields[0], batch)?;
                     continue;

@@ -255,7 +255,7 @@ impl Serialize for Value<'_> {
     }
 }
 
-/// An f32 that may be infinite.
+/// An f32 that may be infinite. [`super::part`] reads it.
 #[derive(Clone, Copy)]
 pub struct Float(pub f32);
 
@@ -274,8 +274,9 @@ impl Serialize for Float {
 
 impl<'de> Deserialize<'de> for Float {
     fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
-        let number = <&RawValue>::deserialize(input)?.get().parse();
-        number.map(Self).map_err(|_| de::Error::custom("a number is expected"))
+        let text = str::from_utf8(<&[u8]>::deserialize(input)?);
+        let number = text.ok().and_then(|text| text.parse().ok());
+        number.map(Self).ok_or_else(|| de::Error::custom("a number is expected"))
     }
 }
 

@@ -3,12 +3,15 @@
 mod field;
 pub mod json;
 mod numbers;
+pub mod part;
 pub mod ubjson;
+mod unread;
 
 use std::borrow::Cow;
 
 pub use field::Field;
 pub use numbers::Numbers;
+pub use unread::Unread;
 
 use crate::error;
 use crate::error::{Error, Result};

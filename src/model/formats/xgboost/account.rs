@@ -2,12 +2,12 @@
 //! keeps an attribute when it adds, drops or refreshes trees, so this part names them by a checksum.
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use xxhash_rust::xxh32::xxh32;
 
-use super::attributes::{invalid, parse};
+use super::attributes::invalid;
 use super::ranges::StoredRanges;
 use crate::error::Result;
+use crate::model::formats::document::Unread;
 use crate::model::{Model, walk};
 
 #[derive(Serialize, Deserialize)]
@@ -16,13 +16,13 @@ pub struct Account {
     #[serde(skip_serializing_if = "Option::is_none")]
     ranges: Option<StoredRanges>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    report: Option<Box<RawValue>>,
+    report: Option<Unread>,
 }
 
 impl Account {
     pub fn of(model: &Model) -> Option<Self> {
         let ranges = model.intervals.as_ref().map(StoredRanges::of);
-        let report = model.report.as_ref().map(|text| parse(text).expect("a report is JSON"));
+        let report = model.report.clone().map(Unread);
         (ranges.is_some() || report.is_some()).then(|| Self {
             checksum: checksum(model),
             ranges,
@@ -38,11 +38,7 @@ impl Account {
             let ranges = ranges.restore(model).ok_or_else(|| invalid("has damaged ranges"))?;
             model.intervals = Some(ranges);
         }
-        if let Some(report) = self.report {
-            // Whoever parses it later needs an object that does not nest without end.
-            parse::<serde_json::Map<String, serde_json::Value>>(report.get())?;
-            model.report = Some(report.get().into());
-        }
+        model.report = self.report.map(|report| report.0);
         Ok(())
     }
 }

@@ -11,9 +11,9 @@ use super::options;
 use crate::error;
 use crate::error::{Error, Result};
 use crate::model::formats::Origin;
-use crate::model::formats::document::{Field, Object, Value, json};
+use crate::model::formats::document::{Field, Object, Value, json, part};
 use crate::model::registry::{Change, Registry};
-use crate::model::{Model, walk};
+use crate::model::{Model, SavedParams, walk};
 use crate::objective::{ForeignLink, ObjectiveSpec};
 use crate::prepare::Preparation;
 use crate::table::text::Convention;
@@ -72,8 +72,8 @@ struct Attribute {
     /// The file has names only because some column has an offset, or is derived.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     by_position: bool,
-    #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
-    params: serde_json::Map<String, serde_json::Value>,
+    #[serde(default, skip_serializing_if = "SavedParams::is_empty")]
+    params: SavedParams,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     first_is_positive: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -145,8 +145,8 @@ pub fn write(model: &Model) -> Value<'_> {
     attributes.put(KEY, Value::text(ours)).done()
 }
 
-pub(super) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|fault| match fault.is_data() {
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    part::from_str(text).map_err(|fault| match fault.is_data() {
         true => invalid(&format!("has a wrong member: {fault}")),
         false => invalid("is not JSON"),
     })
