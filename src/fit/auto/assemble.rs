@@ -41,13 +41,14 @@ impl Sum {
 
 /// A member is the mean of its folds' boosters, or else one booster that is fitted to `whole`. It
 /// must be that if the folds left rows unlearned or, from the largest on, until the sum fits its size.
+/// Also returns whether some member left rows unlearned, for want of time.
 pub(super) async fn assemble(
     ground: &Ground<'_>,
     whole: &View,
     mix: &Mix,
     members: Vec<Member>,
     prefers_refit: bool,
-) -> Result<Sum> {
+) -> Result<(Sum, bool)> {
     let task = ground.task;
     let unchanged = Start { scale: 1.0, intercepts: vec![0.0; task.outputs()] };
     let Start { scale, intercepts } = mix.calibration.clone().unwrap_or(unchanged);
@@ -62,11 +63,13 @@ pub(super) async fn assemble(
         members.into_iter().zip(mix.weights.iter().copied()).filter(|it| it.1 > 0.0).collect();
     mixed.sort_by_key(|(member, _)| std::cmp::Reverse(member.bagged_bytes()));
     let mut bytes: usize = mixed.iter().map(|(member, _)| member.bagged_bytes()).sum();
+    let mut missed_refit = false;
     for (mut member, weight) in mixed {
         let must_refit = ground.holdout.needs_refit() || bytes > ground.most_bytes;
         if must_refit || prefers_refit {
             bytes -= member.bagged_bytes();
             let refit = ground.refit(whole, &member).await?.map(|(booster, _)| booster);
+            missed_refit |= refit.is_none() && ground.holdout.needs_refit();
             // When time is up, the last fold stands in: of ordered folds it has learned the most.
             if let Some(one) = refit.or_else(|| must_refit.then(|| member.boosters.pop())?) {
                 member.boosters = vec![one];
@@ -76,5 +79,5 @@ pub(super) async fn assemble(
         let share = scale * weight / member.boosters.len() as f32;
         member.boosters.into_iter().for_each(|booster| sum.add(booster, share));
     }
-    Ok(sum)
+    Ok((sum, missed_refit))
 }

@@ -57,8 +57,7 @@ impl Finish<'_> {
         let params = ground.remembered(heaviest, whole)?;
         // Learning from all the rows is worth a little more than averaging folds, and is smaller.
         let prefers_refit = matches!(effort, Some(Effort::Balanced | Effort::Best));
-        let sum = assemble(ground, whole, &mix, members, prefers_refit).await?;
-        let missed_refit = holdout.needs_refit() && pace.is_over();
+        let (sum, missed_refit) = assemble(ground, whole, &mix, members, prefers_refit).await?;
         let mut model = Model { params, ..with_trees(bare, sum) };
         let ranges = Ranges::fit(ground, whole, &mix.margins, (seed, size.for_ranges())).await?;
         model.intervals = ranges.as_ref().map(|ranges| ranges.intervals(&holdout.most_telling()));

@@ -6,9 +6,9 @@ use super::table::View;
 use crate::boost::{Training, Validation};
 use crate::error::Result;
 use crate::fit::Folds;
+use crate::fit::report::is_regression;
 use crate::fit::stopping::EarlyStopping;
 use crate::model::{Intervals, Model};
-use crate::objective::ObjectiveSpec;
 use crate::params::Given;
 use crate::prepare::Start;
 use crate::runtime::random::{Key, Purpose};
@@ -46,12 +46,9 @@ impl Ranges {
         margins: &[f32],
         (seed, most_bytes): (u64, usize),
     ) -> Result<Option<Self>> {
-        use ObjectiveSpec::{Aft, Cox, Quantile, Rank};
         let Ground { pace, task, holdout, .. } = *ground;
         let objective = &task.constant.objective;
-        let has_errors = !objective.is_classifier()
-            && !matches!(objective, Quantile { .. } | Cox | Aft { .. } | Rank(_));
-        if !has_errors || task.outputs() > 1 || holdout.rows.len() < LEAST_ROWS {
+        if !is_regression(objective) || task.outputs() > 1 || holdout.rows.len() < LEAST_ROWS {
             return Ok(None);
         }
         let predictions = objective.transform(margins.to_vec(), 1);

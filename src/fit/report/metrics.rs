@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::Scored;
 use super::estimate::{Estimate, Scale};
+use super::is_regression;
 use crate::error::Result;
 use crate::metric::{Metric, Parts};
 use crate::objective::ObjectiveSpec;
@@ -87,7 +88,7 @@ fn shuffled(margins: &[f32]) -> Result<Vec<f32>> {
 
 fn everyday_names(scored: &Scored) -> Vec<&'static str> {
     match scored.model.objective {
-        _ if scored.is_regression() => vec!["rmse", "mae", "r2"],
+        _ if is_regression(&scored.model.objective) => vec!["rmse", "mae", "r2"],
         ObjectiveSpec::Hinge => OF_DECISIONS.into(),
         ObjectiveSpec::Softprob { .. } | ObjectiveSpec::Softmax { .. } => {
             [&["auc", "brier"][..], &OF_DECISIONS].concat()

@@ -26,6 +26,7 @@ use residuals::{Bin, Residuals};
 pub use rows::examine_rows;
 pub use sample::Sample;
 pub use scored::Scored;
+pub(super) use scored::is_regression;
 pub use threshold::ThresholdGoal;
 
 use super::SplitMethod;
@@ -160,7 +161,7 @@ impl Report {
             Self { rows: targets.rows, metric, loss, metrics, split, ..Self::default() };
         if model.chooses_one_class() {
             report.add_classes(job, scored).await?;
-        } else if scored.is_regression() && model.outputs() == 1 {
+        } else if is_regression(&model.objective) && model.outputs() == 1 {
             let predictions = model.objective.transform(memory::copied(scored.margins)?, 1);
             report.residuals = Some(Residuals::new(job, &predictions, targets).await?);
             let label = |row: usize| targets.labels[row];

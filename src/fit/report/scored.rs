@@ -94,14 +94,6 @@ impl<'a> Scored<'a> {
         Scored { model, targets, margins, constant, ..*self }
     }
 
-    /// Whether each prediction is a best guess of a number, so that its error has a meaning.
-    pub(super) fn is_regression(&self) -> bool {
-        use ObjectiveSpec::{Aft, Cox, Quantile, Rank};
-        let objective = &self.model.objective;
-        !objective.is_classifier()
-            && !matches!(objective, Quantile { .. } | Cox | Aft { .. } | Rank(_))
-    }
-
     /// From margins to predictions, which for classes are probabilities if the objective has any.
     pub(super) fn link(&self) -> Link {
         match self.model.objective {
@@ -109,4 +101,10 @@ impl<'a> Scored<'a> {
             _ => self.model.objective.link(),
         }
     }
+}
+
+/// Whether each prediction is a best guess of a number, so that its error has a meaning.
+pub(in crate::fit) fn is_regression(objective: &ObjectiveSpec) -> bool {
+    use ObjectiveSpec::{Aft, Cox, Quantile, Rank};
+    !objective.is_classifier() && !matches!(objective, Quantile { .. } | Cox | Aft { .. } | Rank(_))
 }
