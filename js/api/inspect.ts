@@ -44,6 +44,8 @@ export interface InspectedColumn {
   decimal?: '.' | ',';
   /** Whether its dates have the day or the month first, if that matters. */
   dateOrder?: 'dmy' | 'mdy';
+  /** The unit of measure that its numbers are in, such as `kg`, if its text has one. */
+  unit?: string;
 }
 
 /** How a CSV file is laid out. */

@@ -3,6 +3,7 @@
 mod auto;
 mod cross_validate;
 mod folds;
+mod precision;
 pub mod report;
 mod request;
 mod resume;

@@ -1,10 +1,13 @@
 //! What training, cross-validation and tuning are all told.
 
+use super::precision::check_labels;
 use super::splits::HoldOut;
 use crate::boost::Training;
 use crate::error::Result;
 use crate::model::Booster;
 use crate::params::Value;
+
+const XGBOOST_ETA: f64 = 0.3;
 
 #[derive(Clone)]
 pub struct Request {
@@ -25,7 +28,7 @@ impl From<Training> for Request {
 
 impl Request {
     /// Takes over the starting model's parameters, and fixes the seed so that one draw serves the
-    /// splits and every booster. Returns the seed.
+    /// splits and every booster. Returns the seed, unless the labels cannot be learned under them.
     pub(super) fn settle_params(&mut self) -> Result<u64> {
         let params = &mut self.training.params;
         if let Some(model) = &self.training.model {
@@ -36,6 +39,7 @@ impl Request {
         }
         let seed = params.draw_seed()?;
         params.set_seed(seed);
+        check_labels(&self.training, XGBOOST_ETA)?;
         Ok(seed)
     }
 }

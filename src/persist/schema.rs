@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::table::text::Convention;
-use crate::table::{Column, ColumnType, LabelType, Markers, Profile, RoleNames, Schema};
+use crate::table::{Column, ColumnType, LabelType, Markers, Profile, RoleNames, Schema, Spelling};
 
 /// All that format version 1 has. A checkpoint's fingerprint is of this part alone.
 #[derive(Serialize, Deserialize)]
@@ -27,8 +27,17 @@ pub(super) struct StoredReading {
     exact_labels: Vec<f64>,
 }
 
-/// A column's convention, whether its years or minutes come first, its offset and its profile.
-type ColumnReading = (Option<Convention>, bool, bool, f64, Option<Profile>);
+/// A column's convention, whether its years come first, its unit, its offset and its profile.
+type ColumnReading = (Option<Convention>, bool, StoredUnit, f64, Option<Profile>);
+
+#[derive(Default, Serialize, Deserialize)]
+enum StoredUnit {
+    #[default]
+    None,
+    /// Of the first part of a time such as `59:30`.
+    Minutes,
+    Named(String),
+}
 
 impl From<Schema> for StoredSchema {
     fn from(
@@ -52,7 +61,12 @@ impl From<Schema> for StoredSchema {
 impl StoredReading {
     pub fn of(schema: &Schema) -> Self {
         let column = |it: &Column| {
-            (it.convention, it.is_year_first, it.is_minutes_first, it.offset, it.profile)
+            let unit = match it.spelling.unit() {
+                Some(name) => StoredUnit::Named(name.into()),
+                None if it.spelling == Spelling::MinutesFirst => StoredUnit::Minutes,
+                None => StoredUnit::None,
+            };
+            (it.convention, it.spelling == Spelling::YearFirst, unit, it.offset, it.profile)
         };
         Self {
             columns: schema.columns.iter().map(column).collect(),
@@ -67,16 +81,17 @@ impl StoredSchema {
     pub fn with(self, reading: StoredReading) -> Schema {
         let mut more = reading.columns.into_iter();
         let column = |(name, kind, categories, is_empty)| {
-            let (convention, is_year_first, is_minutes_first, offset, profile) =
+            let (convention, is_year_first, unit, offset, profile) =
                 more.next().unwrap_or_default();
+            let is_minutes_first = matches!(unit, StoredUnit::Minutes);
+            let unit = if let StoredUnit::Named(name) = unit { Some(name) } else { None };
             Column {
                 name,
                 kind,
                 categories,
                 is_empty,
                 convention,
-                is_year_first,
-                is_minutes_first,
+                spelling: Spelling::of(is_year_first, is_minutes_first, unit),
                 offset,
                 profile,
                 foreign: None,

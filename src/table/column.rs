@@ -9,13 +9,17 @@ use super::dictionary::Dictionary;
 use super::limits::{MAX_CATEGORIES, MAX_CELL_BYTES, MAX_PREPARED_CATEGORIES};
 use super::mends::Mend;
 use super::text::{self, Convention, Readings, trim};
-use super::{Cell, Column, ColumnType, Foreign, Profile, quote};
+use super::{Cell, Column, ColumnType, Foreign, Profile, Spelling, quote};
 use crate::bail;
 use crate::error::Result;
 use crate::setting::Setting;
 
 /// Text digits in a date column are milliseconds from here on (1973). Fewer could be anything.
 const LEAST_TEXT_TIMESTAMP: f64 = 1e11;
+/// Among percentages, a plain number this many times training's greatest has lost its sign.
+const FAR_BEYOND: f64 = 2.0;
+/// Plain numbers that go beyond this are no fractions, so that `50%` among them is 50.
+const LARGEST_FRACTION: f64 = 2.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct ColumnReader {
@@ -31,12 +35,14 @@ pub struct ColumnReader {
     pub is_no_name: Option<fn(&str) -> bool>,
     /// The file declared its categories, so the empty text is one of them.
     pub names_blanks: bool,
-    pub is_year_first: bool,
-    pub is_minutes_first: bool,
+    pub spelling: Spelling,
+    /// The greatest magnitude that training saw, by which 50 and 0.5 are told apart as percentages.
+    pub reach: Option<f64>,
     /// Preparation follows, which takes many more categories, and tells [`UNKNOWN`] from missing.
     pub is_prepared: bool,
-    /// A time counts as its milliseconds, although the column holds numbers.
-    pub takes_times: bool,
+    /// For a label, whose spelling no model keeps: a time counts as its milliseconds, and a
+    /// measure as its amount.
+    pub takes_any_amount: bool,
     /// Training saw no value here, so a cell that cannot be read changes nothing and is missing.
     pub was_empty: bool,
     /// The number that stands for a missing value, as in XGBoost.
@@ -79,14 +85,16 @@ impl ColumnReader {
     /// Reads by a model's or data set's column.
     pub fn of(column: &Column) -> Self {
         let (decimal, date_order) = Self::choices_of(column);
+        let magnitude = |value: f32| (f64::from(value) + column.offset).abs();
+        let reach = |it: Profile| magnitude(it.least).max(magnitude(it.most));
         Self {
             kind: Some(column.kind),
             decimal,
             date_order,
             dictionary: Dictionary::of(&column.categories),
             names_blanks: column.categories.iter().any(String::is_empty),
-            is_year_first: column.is_year_first,
-            is_minutes_first: column.is_minutes_first,
+            spelling: column.spelling.clone(),
+            reach: column.profile.map(reach).filter(|&reach| reach > 0.0),
             was_empty: column.is_empty,
             foreign: column.foreign.clone(),
             ..Self::default()
@@ -129,7 +137,9 @@ impl ColumnReader {
     /// Whether a number is its own value, but for [`Self::missing`].
     #[inline]
     pub fn takes_numbers(&self) -> bool {
-        self.kind == Some(ColumnType::Number) && self.marker_numbers.is_empty()
+        self.kind == Some(ColumnType::Number)
+            && self.marker_numbers.is_empty()
+            && !matches!((&self.spelling, self.reach), (Spelling::Percent, Some(_)))
     }
 
     /// A value as the trees take it.
@@ -158,9 +168,8 @@ impl ColumnReader {
             (Some(Category), _) => self.read_category(cell),
             (Some(ColumnType::Text), _) => Ok(text_key(&cell.spelling())),
             (Some(kind), Cell::Text(text)) => self.read_text(kind, trim(text)),
-            (Some(Number), Cell::Number(value))
-            | (Some(Date), Cell::Date(value))
-            | (Some(Time), Cell::Time(value)) => Ok(value),
+            (Some(Number), Cell::Number(value)) => self.scale_plain(value),
+            (Some(Date), Cell::Date(value)) | (Some(Time), Cell::Time(value)) => Ok(value),
             (Some(Boolean), Cell::Boolean(truth)) => Ok(truth.into()),
             (Some(Boolean), Cell::Number(value)) if value == 0.0 || value == 1.0 => Ok(value),
             _ if self.is_guessed => Err(UNREADABLE),
@@ -212,7 +221,7 @@ impl ColumnReader {
         let number = match cell {
             Cell::Text(text) if self.is_marker_word(text) => return true,
             Cell::Text(text) if has_numbers => {
-                let readings = text::read_number(trim(text));
+                let readings = text::read_number(self.amount(trim(text)).0);
                 readings.by(self.decimal.chosen).or(readings.american)
             }
             Cell::Number(value) => Some(value),
@@ -235,7 +244,9 @@ impl ColumnReader {
         let read = match kind {
             ColumnType::Boolean => text::read_boolean(text).map(|truth| Ok(truth.into())),
             ColumnType::Date => self.read_date(text),
-            ColumnType::Time if self.is_minutes_first => text::read_minutes_first(text).map(Ok),
+            ColumnType::Time if self.spelling == Spelling::MinutesFirst => {
+                text::read_minutes_first(text).map(Ok)
+            }
             ColumnType::Time => {
                 text::read_known_time(text).or_else(|| self.milliseconds(text, 0.0)).map(Ok)
             }
@@ -252,14 +263,21 @@ impl ColumnReader {
 
     fn read_number(&self, text: &str) -> Option<Outcome> {
         let mend = |mend| move |value| Err(Snag::Mended(mend, value));
-        if let Some(number) = self.decimal.read(text::read_number(text)) {
-            let is_code = self.is_guessed && text::has_leading_zero(text);
-            return Some(if is_code { number.and_then(mend(Mend::LeadingZero)) } else { number });
+        let (amount, (times, over)) = self.amount(text);
+        let convert = |outcome: Outcome| match outcome {
+            Err(Snag::Mended(mend, value)) => Err(Snag::Mended(mend, value * times / over)),
+            _ => outcome.map(|value| value * times / over),
+        };
+        if let Some(number) = self.decimal.read(text::read_number(amount)).map(convert) {
+            return Some(match self.is_guessed && text::has_leading_zero(text) {
+                true => number.and_then(mend(Mend::LeadingZero)),
+                false => number.and_then(|value| self.scale_written(value, text)),
+            });
         }
-        if let Some(bound) = self.decimal.read(text::read_bound(text)) {
+        if let Some(bound) = self.decimal.read(text::read_bound(amount)).map(convert) {
             return Some(bound.and_then(mend(Mend::Bound)));
         }
-        if self.takes_times
+        if self.takes_any_amount
             && let Some(time) = text::read_time(text)
         {
             return Some(Ok(time));
@@ -269,8 +287,55 @@ impl ColumnReader {
         text::read_boolean(text).filter(|_| is_truth).map(|truth| Ok(truth.into()))
     }
 
+    /// The text without a unit that the column takes, and the [`text::conversion`] to its own.
+    pub fn amount<'a>(&self, text: &'a str) -> (&'a str, (f64, f64)) {
+        const SAME: (f64, f64) = (1.0, 1.0);
+        let converted = match &self.spelling {
+            Spelling::Unit(own) => text::split_measure(text)
+                .and_then(|(amount, unit)| Some((amount, text::conversion(unit, own)?))),
+            _ if self.takes_any_amount => text::split_measure(text)
+                .filter(|&(_, unit)| text::may_be_unit(unit) && text::read_time(text).is_none())
+                .map(|(amount, _)| (amount, SAME)),
+            _ => None,
+        };
+        converted.unwrap_or((text, SAME))
+    }
+
+    /// Puts a number without a percent sign on the scale of training's.
+    fn scale_plain(&self, value: f64) -> Outcome {
+        let is_far = |reach| (FAR_BEYOND * reach..f64::INFINITY).contains(&value.abs());
+        match self.spelling == Spelling::Percent && self.reach.is_some_and(is_far) {
+            true => Err(Snag::Mended(Mend::LacksPercent, value / 100.0)),
+            false => Ok(value),
+        }
+    }
+
+    /// The same for any number that was read from `text`.
+    fn scale_written(&self, value: f64, text: &str) -> Outcome {
+        let Some(reach) = self.reach else { return Ok(value) };
+        if !text.contains(['%', '％']) {
+            return self.scale_plain(value);
+        }
+        // Rounded once, as the plain number in training was.
+        let plain = self.decimal.read(text::read_number(trim(&text.replace(['%', '％'], ""))));
+        match plain {
+            Some(Ok(plain))
+                if self.spelling == Spelling::Usual
+                    && reach > LARGEST_FRACTION
+                    && plain != 0.0
+                    && plain.abs() <= 10.0 * reach =>
+            {
+                Err(Snag::Mended(Mend::HasPercent, plain))
+            }
+            _ => Ok(value),
+        }
+    }
+
     pub fn date_readings(&self, text: &str) -> Readings {
-        match self.is_year_first.then(|| text::read_year_first_date(text)).flatten() {
+        match (self.spelling == Spelling::YearFirst)
+            .then(|| text::read_year_first_date(text))
+            .flatten()
+        {
             None => text::read_known_date(text),
             date => Readings { american: date, european: date },
         }

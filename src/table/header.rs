@@ -75,6 +75,32 @@ impl Header {
         (position < self.columns && self.name(position) == name).then_some(position)
     }
 
+    /// Gives each of `names` that is no column's the name of the one column that differs from it
+    /// only in case and punctuation, unless that `is_taken`.
+    #[cfg(feature = "train")]
+    pub fn respell<'a>(
+        &self,
+        names: impl Iterator<Item = &'a mut String>,
+        is_taken: impl Fn(&str) -> bool,
+    ) {
+        use super::text::name_key;
+        let absent = Vec::from_iter(names.filter(|name| self.find(name).is_none()));
+        if absent.is_empty() {
+            return;
+        }
+        let mut by_key = FxHashMap::<String, Vec<&String>>::default();
+        for name in self.names.iter().flatten() {
+            by_key.entry(name_key(name)).or_default().push(name);
+        }
+        for name in absent {
+            if let Some(&[column]) = by_key.get(&name_key(name)).map(Vec::as_slice)
+                && !is_taken(column)
+            {
+                name.clone_from(column);
+            }
+        }
+    }
+
     pub fn hint(&self, column: usize) -> Option<Hint> {
         self.hints.get(column).copied().flatten()
     }

@@ -42,6 +42,8 @@ pub struct ColumnReport {
     pub distinct: usize,
     pub decimal: Option<char>,
     pub date_order: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
     #[serde(skip)]
     pub examples: Vec<OwnedCell>,
     #[serde(skip)]
@@ -157,6 +159,7 @@ fn report(reading: &Reading, field: &Field, tally: Tally) -> ColumnReport {
             .map(|is| if is { ',' } else { '.' }),
         date_order: is_european(reader.date_order.chosen, ColumnType::Date)
             .map(|is| if is { "dmy" } else { "mdy" }),
+        unit: reader.spelling.unit().map(String::from),
         examples: tally.examples,
         first_cells: tally.first_cells,
     }

@@ -1,6 +1,7 @@
 //! Cells that were given a value other than as written, and what the user is told of them.
 
-use super::{Cell, ColumnType, Origin, quote};
+use super::column::ColumnReader;
+use super::{Cell, ColumnType, Foreign, Origin, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mend {
@@ -14,6 +15,10 @@ pub enum Mend {
     LeadingZero,
     /// It has only the reading that the rest of its column does not use.
     OtherConvention,
+    /// `50` is 0.5, where training had `50%`.
+    LacksPercent,
+    /// `50%` is 50, where training had `50`.
+    HasPercent,
 }
 
 impl Mend {
@@ -33,6 +38,10 @@ impl Mend {
                 "disagrees with the rest on whether the day or the month is first"
             }
             (Self::OtherConvention, _) => "disagrees with the rest on the decimal mark",
+            (Self::LacksPercent, _) => {
+                "has no percent sign, and is far beyond training's percentages"
+            }
+            (Self::HasPercent, _) => "has a percent sign, which training's numbers lacked",
         }
     }
 
@@ -42,6 +51,8 @@ impl Mend {
             Self::Bound => "the bound itself",
             Self::LeadingZero => "numbers",
             Self::OtherConvention => "the one value that each can have",
+            Self::LacksPercent => "percentages",
+            Self::HasPercent => "the number before the sign",
         }
     }
 }
@@ -65,13 +76,17 @@ impl Mended {
         format!("{place}, column {}: {} {fault}.", quote(column), shown(&self.examples[0]))
     }
 
-    pub fn warning(&self, column: &str, kind: Option<ColumnType>) -> String {
+    pub fn warning(&self, column: &str, reader: &ColumnReader) -> String {
+        let outcome = match reader.foreign.as_deref() {
+            Some(Foreign::Hashed(_)) if self.mend == Mend::UnknownCategory => "unknown",
+            _ => self.mend.outcome(),
+        };
         let cells = if self.count == 1 { "cell was" } else { "cells were" };
         format!(
             "{} {} such {cells} read as {}.",
-            self.first(column, kind),
+            self.first(column, reader.kind),
             self.count,
-            self.mend.outcome()
+            outcome
         )
     }
 }

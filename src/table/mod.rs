@@ -11,6 +11,8 @@ mod grid;
 mod header;
 #[cfg(feature = "train")]
 mod inspection;
+#[cfg(feature = "train")]
+mod left_out;
 pub mod limits;
 mod mends;
 mod options;
@@ -29,6 +31,8 @@ mod targets;
 #[cfg(all(test, feature = "train"))]
 mod tests;
 pub mod text;
+#[cfg(feature = "train")]
+mod totals;
 
 pub(crate) use batch::quote;
 pub use batch::{Batch, Origin, RowValues, SparseIndex, Stretch};
@@ -45,7 +49,9 @@ pub use options::{ReadOptions, ReadPurpose};
 pub use reader::{Part, Reader, Step};
 pub use reading::{Finding, Reading, Role, TypedRows};
 pub use rows::{Matrix, Rows, Values};
-pub use schema::{Class, Column, ColumnType, LabelType, Markers, Profile, RoleNames, Schema};
+pub use schema::{
+    Class, Column, ColumnType, LabelType, Markers, Profile, RoleNames, Schema, Spelling,
+};
 #[cfg(feature = "train")]
 pub use source::RowSource;
 #[cfg(feature = "train")]

@@ -77,6 +77,32 @@ impl ReadOptions {
         self.types.iter().find(|(column, _)| column == name).map(|&(_, kind)| kind)
     }
 
+    /// Spells the names of columns as `header` does, so that `label: 'y'` finds `Y`. No other role
+    /// takes a column that is a feature of the `reference`.
+    #[cfg(feature = "train")]
+    pub fn respell(
+        &mut self,
+        header: &super::Header,
+        reference: Option<&super::Schema>,
+    ) -> Result<()> {
+        let is_feature =
+            |name: &str| reference.is_some_and(|it| it.columns.iter().any(|it| it.name == name));
+        let lone =
+            [&mut self.label_lower, &mut self.label_upper, &mut self.weight, &mut self.group];
+        let lists = [&mut self.labels, &mut self.base_margins];
+        header.respell(lone.into_iter().flatten().chain(lists.into_iter().flatten()), is_feature);
+        // With a reference, these are matched to its names.
+        if reference.is_none() {
+            let others = (self.features.iter_mut().flatten())
+                .chain(&mut self.ignore)
+                .chain(&mut self.order_by)
+                .chain(self.types.iter_mut().map(|it| &mut it.0))
+                .chain(self.markers.by_column.iter_mut().map(|it| &mut it.0));
+            header.respell(others, |_| false);
+        }
+        self.check()
+    }
+
     pub fn check(&self) -> Result<()> {
         use Setting::{Features, LabelLower, LabelUpper};
         if self.label_lower.is_some() != self.label_upper.is_some() {

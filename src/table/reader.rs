@@ -5,16 +5,18 @@
 
 use std::collections::VecDeque;
 
+use super::Batch;
+#[cfg(feature = "train")]
+use super::left_out::{Dropped, LeftOut};
 use super::limits::SAMPLE_ROWS;
-use super::reading::{Dialect, Draft, Reading, Spellings, TypedRows};
-use super::{Batch, Origin};
+use super::reading::{Conventions, Dialect, Draft, Reading, TypedRows};
 use crate::error::{Error, Result};
-use crate::memory::{self, MIB};
-use crate::{bail, error};
+use crate::memory::MIB;
 
 /// Past this, a source is scouted if it can be read again, and otherwise settled as it stands.
 const MOST_HELD_BYTES: usize = 64 * MIB;
 /// An endless source without labels must end somewhere.
+#[cfg(feature = "train")]
 const MOST_LEADING_UNLABELLED: usize = 1_000_000;
 
 /// One of a source's files. Tables count as one.
@@ -31,12 +33,12 @@ impl Part {
     }
 }
 
-/// A batch without its unlabelled rows, which may be half encoded.
+/// A batch without the rows that training leaves out, which may be half encoded.
 pub struct Staged {
     batch: Batch,
     draft: Option<Draft>,
-    /// The rows that it lost, as they were numbered, and where they came from.
-    unlabelled: Option<(Vec<usize>, Origin)>,
+    #[cfg(feature = "train")]
+    dropped: Option<Dropped>,
 }
 
 enum Incoming {
@@ -57,7 +59,7 @@ pub struct Reader {
     pub reading: Reading,
     can_replay: bool,
     /// By part, the conventions that an earlier pass settled.
-    settled: Vec<Spellings>,
+    settled: Vec<Conventions>,
     pass: Pass,
 }
 
@@ -77,8 +79,8 @@ struct Pass {
     rows_done: usize,
     /// How many of those are still to come again, after scouting.
     rows_to_skip: usize,
-    unlabelled: Vec<u32>,
-    first_unlabelled: Option<String>,
+    #[cfg(feature = "train")]
+    left_out: LeftOut,
 }
 
 impl Reader {
@@ -113,18 +115,13 @@ impl Reader {
     }
 
     /// Goes back to the first row. After scouting, the rows that were handed on are passed over.
+    #[cfg(feature = "train")]
     pub fn rewind(&mut self) {
-        self.remember_spellings();
+        self.remember_conventions();
         let pass = std::mem::take(&mut self.pass);
         if pass.is_scouting {
-            let Pass { rows_done, unlabelled, first_unlabelled, .. } = pass;
-            self.pass = Pass {
-                rows_done,
-                rows_to_skip: rows_done,
-                unlabelled,
-                first_unlabelled,
-                ..Pass::default()
-            };
+            (self.pass.rows_done, self.pass.rows_to_skip) = (pass.rows_done, pass.rows_done);
+            self.pass.left_out = pass.left_out;
         }
     }
 
@@ -148,6 +145,7 @@ impl Reader {
         } else if let Some((part, incoming)) = pass.incoming.pop_front() {
             self.take_in(part, incoming).map_err(|it| part.name(it))?;
         } else if pass.is_closed {
+            #[cfg(feature = "train")]
             self.check_labelled(0)?;
             return self.reading.check_whole().map(|()| Some(Step::Ended));
         } else {
@@ -156,20 +154,15 @@ impl Reader {
         Ok(None)
     }
 
-    /// The ascending positions of the rows that were left out for want of a label.
+    /// The ascending positions of the rows that were left out, as totals or for want of a label.
+    #[cfg(feature = "train")]
     pub fn unlabelled_rows(&self) -> &[u32] {
-        &self.pass.unlabelled
+        &self.pass.left_out.positions
     }
 
-    pub fn unlabelled_warning(&self) -> Option<String> {
-        let first = self.pass.first_unlabelled.as_ref()?;
-        Some(match self.pass.unlabelled.len() {
-            1 => format!("1 row has no label, and was left out: {}.", first.to_lowercase()),
-            count => format!(
-                "{count} rows have no label, and were left out. The first is {}.",
-                first.to_lowercase()
-            ),
-        })
+    #[cfg(feature = "train")]
+    pub fn left_out_notes(&self) -> Vec<crate::note::Note> {
+        self.pass.left_out.notes()
     }
 
     fn take_in(&mut self, part: Part, incoming: Incoming) -> Result<()> {
@@ -193,7 +186,7 @@ impl Reader {
             }
         };
         if self.pass.part.is_none_or(|current| current.index != part.index) {
-            self.remember_spellings();
+            self.remember_conventions();
             self.reading.start_file(part.dialect, self.settled.get(part.index));
             (self.pass.part, self.pass.rows_voted) = (Some(part), 0);
         }
@@ -235,35 +228,27 @@ impl Reader {
         (self.pass.is_open, self.pass.held_bytes) = (false, 0);
     }
 
-    fn remember_spellings(&mut self) {
+    fn remember_conventions(&mut self) {
         if let Some(Part { index, .. }) = self.pass.part {
-            let spellings = self.reading.spellings();
+            let conventions = self.reading.conventions();
             // A file without rows leaves a gap, whose filling is never used.
-            self.settled.resize(self.settled.len().max(index + 1), spellings.clone());
-            self.settled[index] = spellings;
+            self.settled.resize(self.settled.len().max(index + 1), conventions.clone());
+            self.settled[index] = conventions;
         }
     }
 
-    fn hand_on(
-        &mut self,
-        Staged { batch, draft, unlabelled }: Staged,
-    ) -> Result<Option<TypedRows>> {
-        let pass = &mut self.pass;
-        if let Some((rows, origin)) = unlabelled {
-            if self.reading.options().strict {
-                let fault =
-                    error!(InvalidData, "the label is missing. Fill it in, or drop the row.");
-                return Err(origin.locate(rows[0], &self.reading.label_name(), fault));
-            }
-            pass.first_unlabelled.get_or_insert_with(|| origin.place(rows[0]));
-            for row in &rows {
-                memory::push(&mut pass.unlabelled, (pass.rows_done + row) as u32)?;
-            }
-            pass.rows_done += rows.len();
+    fn hand_on(&mut self, staged: Staged) -> Result<Option<TypedRows>> {
+        let (batch, draft, pass) = (staged.batch, staged.draft, &mut self.pass);
+        #[cfg(feature = "train")]
+        if let Some(dropped) = &staged.dropped {
+            pass.left_out.add(dropped, pass.rows_done, &self.reading)?;
+            pass.rows_done += dropped.count();
         }
         pass.rows_done += batch.rows;
         if batch.rows == 0 {
-            return self.check_labelled(MOST_LEADING_UNLABELLED).map(|()| None);
+            #[cfg(feature = "train")]
+            self.check_labelled(MOST_LEADING_UNLABELLED)?;
+            return Ok(None);
         }
         self.reading.bind(&batch)?;
         let rows = self.reading.apply(batch, draft)?;
@@ -273,33 +258,25 @@ impl Reader {
         Ok(Some(rows))
     }
 
+    #[cfg(feature = "train")]
     fn check_labelled(&self, allowed: usize) -> Result<()> {
-        let (rows, name) = (self.pass.rows_done, || super::quote(&self.reading.label_name()));
-        let reads_labels = self.reading.options().purpose.reads_labels();
-        if reads_labels && rows > allowed && rows == self.pass.unlabelled.len() {
-            bail!(
-                InvalidData,
-                "The label is missing in all of the first {rows} rows: {} has no value that can be read.",
-                name()
-            );
+        let rows = self.pass.rows_done;
+        match rows > allowed && rows == self.pass.left_out.positions.len() {
+            true => Err(self.reading.lacks_labels(rows)),
+            false => Ok(()),
         }
-        Ok(())
     }
 }
 
 impl Staged {
-    fn new(reading: &Reading, batch: Batch) -> Result<Self> {
-        let unlabelled = reading.unlabelled(&batch);
-        if unlabelled.is_empty() {
-            return Ok(Self { batch, draft: None, unlabelled: None });
-        }
-        let labelled: Vec<usize> =
-            (0..batch.rows).filter(|row| unlabelled.binary_search(row).is_err()).collect();
-        Ok(Self {
-            batch: batch.select(&labelled)?,
-            draft: None,
-            unlabelled: Some((unlabelled, batch.origin)),
-        })
+    #[cfg(feature = "train")]
+    fn new(reading: &Reading, mut batch: Batch) -> Result<Self> {
+        Ok(Self { dropped: Dropped::take(reading, &mut batch)?, batch, draft: None })
+    }
+
+    #[cfg(not(feature = "train"))]
+    fn new(_: &Reading, batch: Batch) -> Result<Self> {
+        Ok(Self { batch, draft: None })
     }
 
     /// All the work that any thread can do on a batch of the file that the reading is bound to.

@@ -48,8 +48,28 @@ impl Sample {
         Header::new(Form::Records, self.keys.len(), Some(self.keys.clone())).map(Arc::new)
     }
 
+    /// Takes their say from the rows that `find` gives for each batch.
+    pub fn hide(&mut self, find: impl Fn(&Batch) -> Vec<usize>) {
+        let mut start = 0;
+        for batch in &self.batches {
+            for row in find(batch) {
+                self.hidden.resize(self.rows_held, false);
+                self.hidden[start + row] = true;
+            }
+            start += batch.rows;
+        }
+    }
+
     /// The sampled cells of the column that `pick` finds in each batch.
     pub fn cells<'a>(
+        &'a self,
+        pick: impl Fn(&'a Batch) -> Option<(&'a Grid, usize)> + Clone,
+    ) -> impl Iterator<Item = Cell<'a>> + Clone {
+        let cells = self.all_cells(pick).enumerate();
+        cells.filter(|(row, _)| self.hidden.get(*row) != Some(&true)).map(|(_, cell)| cell)
+    }
+
+    fn all_cells<'a>(
         &'a self,
         pick: impl Fn(&'a Batch) -> Option<(&'a Grid, usize)> + Clone,
     ) -> impl Iterator<Item = Cell<'a>> + Clone {
@@ -58,14 +78,16 @@ impl Sample {
             let cell = move |row| source.map_or(Cell::Absent, |(grid, at)| grid.cell(row, at));
             (0..batch.rows).map(cell)
         };
-        let cells = self.batches.iter().flat_map(of_batch).take(self.rows()).enumerate();
-        cells.filter(|(row, _)| self.hidden.get(*row) != Some(&true)).map(|(_, cell)| cell)
+        self.batches.iter().flat_map(of_batch).take(self.rows())
     }
 
     pub fn column<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Cell<'a>> + Clone {
-        self.cells(move |batch| {
-            batch.header.find(name).filter(|_| batch.sparse.is_none()).map(|at| (&batch.grid, at))
-        })
+        self.cells(move |batch| locate(batch, name))
+    }
+
+    /// With its hidden rows.
+    pub fn whole_column<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Cell<'a>> {
+        self.all_cells(move |batch| locate(batch, name))
     }
 
     /// Batches of row objects list their keys in order of first appearance, old ones included.
@@ -81,4 +103,8 @@ impl Sample {
             self.keys.push(batch.header.name(column).into_owned());
         }
     }
+}
+
+fn locate<'a>(batch: &'a Batch, name: &str) -> Option<(&'a Grid, usize)> {
+    batch.header.find(name).filter(|_| batch.sparse.is_none()).map(|at| (&batch.grid, at))
 }

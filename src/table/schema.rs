@@ -21,7 +21,8 @@ pub struct Schema {
     /// A number that stands for a missing value in the features.
     pub missing: Option<f32>,
     pub markers: Markers,
-    /// The whole numbers among the labels that f32 rounds, so that classes come back as written.
+    /// Ascending: the whole numbers among the labels that f32 rounds, so that classes come back as
+    /// written, and labels that it merges.
     pub exact_labels: Vec<f64>,
 }
 
@@ -61,10 +62,7 @@ pub struct Column {
     pub is_empty: bool,
     /// How training's text wrote it, where that is not plain: a decimal comma, or a date's order.
     pub convention: Option<Convention>,
-    /// Its dates such as `23-11-28` start with the year.
-    pub is_year_first: bool,
-    /// Its times such as `59:30` start with the minutes.
-    pub is_minutes_first: bool,
+    pub spelling: Spelling,
     /// What `prepare` takes off each value before it is rounded to f32.
     pub offset: f64,
     /// Absent in another library's model, and in format version 1.
@@ -90,6 +88,42 @@ impl Column {
                 format!("{} {} {}", self.name, if offset > 0.0 { '-' } else { '+' }, offset.abs())
                     .into()
             }
+        }
+    }
+}
+
+/// What a whole column shows about its cells, and no one of them could.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Spelling {
+    #[default]
+    Usual,
+    /// Dates such as `23-11-28` start with the year.
+    YearFirst,
+    /// Times such as `59:30` start with the minutes.
+    MinutesFirst,
+    /// Some numbers are percentages.
+    Percent,
+    /// Numbers are in this unit of measure, whether or not they say so.
+    Unit(String),
+}
+
+impl Spelling {
+    /// From the parts that files keep.
+    pub fn of(is_year_first: bool, is_minutes_first: bool, unit: Option<String>) -> Self {
+        match unit {
+            _ if is_year_first => Self::YearFirst,
+            _ if is_minutes_first => Self::MinutesFirst,
+            Some(unit) if unit == "%" => Self::Percent,
+            Some(unit) => Self::Unit(unit),
+            None => Self::Usual,
+        }
+    }
+
+    pub fn unit(&self) -> Option<&str> {
+        match self {
+            Self::Percent => Some("%"),
+            Self::Unit(unit) => Some(unit),
+            _ => None,
         }
     }
 }

@@ -33,7 +33,7 @@ pub trait RowSource {
         Vec::new()
     }
 
-    /// The ascending positions in the source of the rows that were left out for want of a label.
+    /// The ascending positions in the source of the rows that were left out, as totals or unlabelled.
     fn unlabelled_rows(&self) -> Vec<u32> {
         Vec::new()
     }

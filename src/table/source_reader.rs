@@ -8,6 +8,7 @@ use super::csv::{Chunk, CsvOptions, CsvReader, Expected, FileLayout};
 use super::reader::{Part, Reader, Staged, Step};
 use super::reading::{Dialect, Reading};
 use super::sample::Sample;
+use super::totals::Totals;
 use super::{Batch, Finding, ReadOptions, ReadPurpose, Role, Schema, TypedRows};
 use crate::bail;
 use crate::error::{Error, Result};
@@ -134,7 +135,7 @@ impl<M: Messages> SourceReader<M> {
         let general = self
             .file_notes()
             .into_iter()
-            .chain(self.reader.iter().flat_map(Reader::unlabelled_warning).map(Note::new));
+            .chain(self.reader.iter().flat_map(Reader::left_out_notes));
         let of_features = self.reading().into_iter().flat_map(Reading::warnings_by_feature);
         general
             .map(|Note { message, advice, .. }| Finding { message, advice, ..Finding::default() })
@@ -156,9 +157,8 @@ impl<M: Messages> SourceReader<M> {
     }
 
     pub fn notes(&self) -> Vec<Note> {
-        let of_rows = |reader: &Reader| {
-            reader.unlabelled_warning().map(Note::new).into_iter().chain(reader.reading.notes())
-        };
+        let of_rows =
+            |reader: &Reader| reader.left_out_notes().into_iter().chain(reader.reading.notes());
         self.file_notes().into_iter().chain(self.reader.iter().flat_map(of_rows)).collect()
     }
 
@@ -282,7 +282,9 @@ impl<M: Messages> SourceReader<M> {
 
     async fn make_reading(&mut self, job: &Job) -> Result<()> {
         let (mut sample, parts) = std::mem::take(&mut self.sample);
-        let (options, header, first) = (self.options.clone(), sample.header()?, &sample.batches[0]);
+        let (mut options, header, first) =
+            (self.options.clone(), sample.header()?, &sample.batches[0]);
+        options.respell(&header, self.reference.as_ref())?;
         if let Some(name) = options.keep.iter().find(|name| header.find(name).is_none()) {
             return Err(header.lacks(
                 &first.origin.table(),
@@ -297,6 +299,7 @@ impl<M: Messages> SourceReader<M> {
             Some(schema) => {
                 let mut reading = Reading::by_schema(schema, options)?;
                 reading.begin(schema, first, &header)?;
+                reading.totals = Totals::find(&sample, &header, reading.options());
                 reading
             }
             None => Reading::infer(job, options, &mut sample).await?,

@@ -300,7 +300,7 @@ describe('columns', () => {
   test('a misspelt name is refused with the nearest', async () => {
     const table = { body_mass: [1], y: [1] };
     for (const options of [
-      { label: 'Body Mass' },
+      { label: 'Body Mas' },
       { ignore: ['bodymas'] },
       { features: ['body_mas'] },
       { types: { bdy_mass: 'date' } },

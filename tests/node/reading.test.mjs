@@ -1,7 +1,16 @@
 // Untidy cells are read as a person would read them, in training and in scoring alike.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { csv, Dataset, evaluate, inspect, Model, predict, predictBatches } from 'wasmboost';
+import {
+  autoTrain,
+  csv,
+  Dataset,
+  evaluate,
+  inspect,
+  Model,
+  predict,
+  predictBatches,
+} from 'wasmboost';
 import { assertPredicts, assertSameModel, columnsOf, fit, range, refuses } from './input.mjs';
 
 const file = (...lines) => csv(`${lines.flat().join('\n')}\n`);
@@ -57,6 +66,43 @@ describe('labels', () => {
     assert.match(await told([16_777_216, 16_777_217, 1]), /16777216 and 16777217 become one/);
     assert.equal(await told([0.1 + 0.2, 0.3, 7]), '');
     assert.equal(await told(range(12, (row) => 20_000_001 * (1 + (row % 3)))), '');
+  });
+
+  test('differences that f32 would lose are refused, not trained into a constant', async () => {
+    const x = range(5000, (row) => row);
+    const narrow = /all lie close to .* Subtract/;
+    for (const label of [(row) => 1.7e9 + (row % 16), (row) => 1.7e9 + row / 5000]) {
+      await refuses(() => fit({ x, y: x.map(label) }), narrow);
+    }
+    const y = x.map((row) => 1e7 + (row % 16));
+    await refuses(() => fit({ x, y }, { params: { eta: 0.05 } }), narrow);
+    await refuses(() => autoTrain({ x, y }, { label: 'y' }), narrow);
+    const pair = { x, y: x, z: x.map((row) => 1.7e9 + (row % 2)) };
+    await refuses(() => fit(pair, { label: undefined, labelColumns: ['y', 'z'] }), narrow);
+    assert.deepEqual(
+      [...(await fit({ x: [1, 2], y: [1.7e9, 1.7e9] })).predict({ x: [1] })],
+      [1.7e9],
+    );
+
+    const ids = { x: [1, 2, 3], y: [7, 1_700_000_000, 1_700_000_001] };
+    const params = { objective: 'multi:softprob' };
+    await refuses(() => fit(ids, { params }), /1700000000 and 1700000001 are one value/);
+    assert.equal((await fit(ids, { params, types: { y: 'category' } })).classes.length, 3);
+  });
+
+  test('options find a column under another case and punctuation, as scoring does', async () => {
+    const lines = range(9, (row) => `${row % 4},${row % 2},${row},${1 + (row % 3)},${row % 5}`);
+    const source = file('Body Mass,Zip,Note,W,Y', lines);
+    const exact = { label: 'Y', weight: 'W', ignore: ['Note'], types: { Zip: 'category' } };
+    const loose = { label: 'y', weight: 'w', ignore: ['note'], types: { zip: 'category' } };
+    const model = await fit(source, exact);
+    assertSameModel(await fit(source, loose), model);
+    assert.deepEqual(await evaluate(model, source, { label: 'y' }), await evaluate(model, source));
+    assert.deepEqual(names(await fit(source, { features: ['body_mass'] })), ['Body Mass']);
+    assert.deepEqual(names(await fit([{ x: 1, Y: 2 }])), ['x']);
+    assert.deepEqual(names(await fit(file('Y,y', '1,2'))), ['Y']);
+    await refuses(() => fit(file('x,Y,y_', '1,2,3')), /no column "y"/);
+    await refuses(() => fit(source, { features: ['Y'] }), /both features/, 'INVALID_OPTION');
   });
 });
 
@@ -342,11 +388,4 @@ test("Excel's accounting zero, MySQL's zero date, and y and n in either case", a
     'cost,day,y\n$5,2024-01-02,Y\n $-   ,0000-00-00,n\n$7,2024-01-03,y\n$1,2024-01-04,N\n';
   const { preview, columns } = await inspect(csv(text), { label: 'y' });
   assert.deepEqual([preview[1].cost, preview[1].day, columns[2].distinct], [0, null, 2]);
-});
-
-test('a total above or among the rows is named', async () => {
-  for (const name of ['Total', 'North Total']) {
-    const { warnings } = await inspect(csv(`r,y\n${name},35\nN,10\nE,20\nS,5\n`), { label: 'y' });
-    assert.match(warnings.join(' '), new RegExp(`a row called "${name}"`));
-  }
 });

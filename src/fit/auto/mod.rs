@@ -37,6 +37,7 @@ use table::{Table, View};
 use task::Task;
 use threshold::{Threshold, task_and_threshold};
 
+use super::precision::check_labels;
 use super::splitter::{Fold, Splitter};
 use super::{Checkpointing, Folding, Request, Session, row_order};
 use crate::boost::{Trained, Training};
@@ -46,6 +47,9 @@ use crate::persist::Fingerprint;
 use crate::prepare::Preparation;
 use crate::prepare::fit::CrossFit;
 use crate::table::Schema;
+
+/// Of the members, at the default effort.
+const TYPICAL_ETA: f64 = 0.04;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -70,6 +74,7 @@ pub async fn auto_train(
     let (job, given) = (session.job, request.training.params.clone());
     checkpointing.unwrap_or_default().restore_seed(&mut request.training.params)?;
     let seed = request.settle_params()?;
+    check_labels(&request.training, TYPICAL_ETA)?;
     let effort = options.effort.or(request.time_limit_ms.map_or(Some(Effort::Balanced), |_| None));
     let pace = Pace::new(session, request.time_limit_ms);
     let (task, threshold) = task_and_threshold(job, &request.training, &options).await?;

@@ -43,7 +43,6 @@ use mends::Mend;
 pub use mends::Mends;
 pub use options::{CsvOptions, Expected};
 use syntax::{Syntax, count_line_ends};
-pub use total::names_a_total;
 pub use writer::{CsvStyle, CsvWriter};
 
 /// About a millisecond of parsing, with its cells still in cache when they are encoded.

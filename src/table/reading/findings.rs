@@ -172,7 +172,7 @@ impl Reading {
     pub(super) fn field_notes(&self, field: &Field) -> Vec<Note> {
         let Field { name, reader, mends, .. } = field;
         let mut notes: Vec<Note> =
-            mends.0.iter().map(|it| Note::new(it.warning(name, reader.kind)).about(name)).collect();
+            mends.0.iter().map(|it| Note::new(it.warning(name, reader)).about(name)).collect();
         for (choice, setting, readings) in [
             (&reader.decimal, Setting::Decimal, ["a decimal point", "a decimal comma"]),
             (&reader.date_order, Setting::DateOrder, ["the month first", "the day first"]),

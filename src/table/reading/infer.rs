@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Reading;
 use super::field::{Field, Place, Role};
 use super::labels::{LabelWatch, text_label_reader};
+use super::measures;
 use super::survey::{Survey, has_id_values, is_mostly_distinct};
 use super::targets::is_no_label;
 use super::units::UnitWatch;
@@ -16,13 +17,13 @@ use crate::note::Note;
 use crate::runtime::Job;
 use crate::setting::Setting;
 use crate::table::column::{ColumnReader, is_missing_text};
-use crate::table::csv::names_a_total;
 use crate::table::dictionary::Dictionary;
 use crate::table::sample::Sample;
 use crate::table::text::{
     are_minutes_first, is_id_name, is_year_first, read_year_first_date, trim,
 };
-use crate::table::{Cell, ColumnType, Header, Hint, ReadOptions, ReadPurpose, quote};
+use crate::table::totals::{Totals, names_a_total};
+use crate::table::{Cell, ColumnType, Header, Hint, ReadOptions, ReadPurpose, Spelling, quote};
 
 /// What was noticed while a reading was inferred, and as it is applied.
 #[derive(Default)]
@@ -53,6 +54,8 @@ impl Reading {
         let (mut reading, header) = (Self::empty(options), sample.header()?);
         let mut targets = reading.target_fields(None, &sample.batches[0], &header)?;
         reading.infer_label(&mut targets, sample)?;
+        reading.totals = Totals::find(sample, &header, &reading.options);
+        sample.hide(|batch| reading.totals.rows_of(batch));
         let sample = &*sample;
         if let Some(order) = targets.iter_mut().find(|field| field.role == Role::Order) {
             *order = reading.examine(order.name.clone(), Role::Order, &header, sample).field;
@@ -130,9 +133,19 @@ impl Reading {
                 }
             };
             if count == 1 {
-                let survey =
-                    Survey::of(cells().into_iter().filter(|&it| !label.reader.is_marked(it)));
-                let declared = self.options.declared_type(&name);
+                let values = || cells().into_iter().filter(|&it| !label.reader.is_marked(it));
+                let (mut survey, declared) =
+                    (Survey::of(values()), self.options.declared_type(&name));
+                // A few amounts, such as `36 months` and `60 months`, are classes.
+                let is_number = |amounts: &Survey| match declared.or(survey.kind()) {
+                    Some(ColumnType::Category) => declared.is_none() && !amounts.is_few(),
+                    kind => kind == Some(ColumnType::Number),
+                };
+                if let Some((unit, amounts)) =
+                    measures::find(&survey, values()).filter(|it| is_number(&it.1))
+                {
+                    (label.reader.spelling, survey) = (Spelling::Unit(unit), amounts);
+                }
                 label.reader.kind = declared.or_else(|| survey.kind());
                 label.reader.is_guessed = declared.is_none();
                 match label.reader.kind {
@@ -204,7 +217,7 @@ impl Reading {
         let is_sparse = sample.batches[0].sparse.is_some();
         let is_numeric = is_sparse || sample.batches.iter().all(|batch| batch.grid.tags.is_empty());
         let cells = || sample.column(&name).filter(|&cell| !field.reader.is_marked(cell));
-        let survey = if is_numeric {
+        let mut survey = if is_numeric {
             Survey::of([Cell::Number(0.0)].into_iter())
         } else {
             Survey::of(cells())
@@ -215,18 +228,23 @@ impl Reading {
             )
         };
         let mut found = survey.kind();
-        let is_minutes_first = declared.or(found) == Some(ColumnType::Time)
-            && are_minutes_first(Vec::from_iter(texts()).into_iter());
         let may_be_dates = found == Some(ColumnType::Date)
             || (found == Some(ColumnType::Category)
                 && survey.words.keys().all(|it| read_year_first_date(it).is_some()));
-        let is_year_first = may_be_dates && is_year_first(texts());
+        let may_be_amounts = declared.is_none_or(|kind| kind == ColumnType::Number);
+        let mut spelling = Spelling::Usual;
+        if declared.or(found) == Some(ColumnType::Time) {
+            if are_minutes_first(Vec::from_iter(texts()).into_iter()) {
+                spelling = Spelling::MinutesFirst;
+            }
+        } else if may_be_dates && is_year_first(texts()) {
+            (spelling, found) = (Spelling::YearFirst, Some(ColumnType::Date));
+        } else if may_be_amounts && let Some((unit, amounts)) = measures::find(&survey, cells()) {
+            (spelling, found, survey) = (Spelling::Unit(unit), Some(ColumnType::Number), amounts);
+        }
         // Arrow libraries make a dictionary of any text, so that alone does not make dates or amounts names.
         let are_names = || texts().all(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
-        if is_year_first {
-            found = Some(ColumnType::Date);
-        } else if names_blanks && found.is_none_or(|kind| kind == ColumnType::Number && are_names())
-        {
+        if names_blanks && found.is_none_or(|kind| kind == ColumnType::Number && are_names()) {
             found = Some(ColumnType::Category);
         }
         if self.options.prepares && found == Some(ColumnType::Category) && survey.is_free_text() {
@@ -259,8 +277,7 @@ impl Reading {
             () => None,
         };
 
-        (field.reader.kind, field.reader.is_year_first) = (kind, is_year_first);
-        field.reader.is_minutes_first = is_minutes_first;
+        (field.reader.kind, field.reader.spelling) = (kind, spelling);
         if is_text && unfit.is_none() {
             field.reader.dictionary = preferred_spellings(&survey.words);
         } else if kind.is_none() && !survey.missing_words.is_empty() {

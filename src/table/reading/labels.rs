@@ -10,7 +10,7 @@ use crate::setting::Setting;
 use crate::table::column::{ColumnReader, is_missing_text};
 use crate::table::text::{category_key, read_boolean};
 
-/// More different labels than this are not classes, and are not watched.
+/// More different labels than this are not classes, and later ones are not watched.
 const MOST_WATCHED: usize = 4_096;
 
 /// Readies a reader for text labels. `NA` and the like are no class, unless the other classes show
@@ -36,18 +36,20 @@ pub fn text_label_reader(reader: &mut ColumnReader, survey: &Survey) {
     };
 }
 
-/// Follows a numeric label while it has few enough values to be classes.
+/// Follows the first different values of a numeric label.
 #[derive(Default)]
 pub struct LabelWatch {
     /// By the bits of an f32, the different labels that round to it.
     values: FxHashMap<u32, Vec<f64>>,
-    count: usize,
+    /// How many each column of labels has added.
+    counts: Vec<usize>,
 }
 
 impl LabelWatch {
     #[inline]
-    pub fn watch(&mut self, label: f64) {
-        if self.count > MOST_WATCHED {
+    pub fn watch(&mut self, label: f64, column: usize, columns: usize) {
+        self.counts.resize(columns, 0);
+        if self.counts[column] > (MOST_WATCHED / columns).max(2) {
             return;
         }
         let alike = self.values.entry((label as f32 + 0.0).to_bits()).or_default();
@@ -57,26 +59,32 @@ impl LabelWatch {
         };
         if !alike.iter().any(is_same) {
             alike.push(label);
-            self.count += 1;
+            self.counts[column] += 1;
         }
     }
 
-    /// The ascending whole numbers that f32 rounds, but keeps apart from all others.
+    fn count(&self) -> usize {
+        self.counts.iter().sum()
+    }
+
+    /// Ascending: the labels that f32 merges and, among few labels, the whole numbers that it rounds.
     pub fn rounded(&self) -> Vec<f64> {
-        let alone = self
-            .watched()
-            .filter_map(|alike| if let [label] = alike[..] { Some(label) } else { None });
-        let mut rounded: Vec<f64> =
-            alone.filter(|&it| it.fract() == 0.0 && f64::from(it as f32) != it).collect();
-        rounded.sort_by(f64::total_cmp);
+        let is_rounded = |label: f64| label.fract() == 0.0 && f64::from(label as f32) != label;
+        let is_few = self.count() <= MOST_WATCHED;
+        let listed = self
+            .values
+            .values()
+            .filter(|alike| alike.len() > 1 || (is_few && is_rounded(alike[0])));
+        let mut rounded: Vec<f64> = listed.flatten().copied().collect();
+        rounded.sort_unstable_by(f64::total_cmp);
         rounded
     }
 
     /// Only if f32 merges a tenth of the different labels: a chance pair loses nothing that matters.
     pub fn note(&self) -> Option<Note> {
-        let merged = self.watched().filter(|alike| alike.len() > 1);
+        let merged = self.values.values().filter(|alike| alike.len() > 1);
         let first = merged.min_by(|a, b| a[0].total_cmp(&b[0]))?;
-        (10 * (self.count - self.values.len()) >= self.count).then(|| {
+        (10 * (self.count() - self.values.len()) >= self.count()).then(|| {
             let (one, other) = (first[0], first[1]);
             let advice = format_args!(
                 "If they are classes, give the label column the type 'category' in {}; if not, \
@@ -86,9 +94,5 @@ impl LabelWatch {
             Note::new(format!("Labels are 32-bit floats, so {one} and {other} become one value."))
                 .advising(Setting::Types, advice)
         })
-    }
-
-    fn watched(&self) -> impl Iterator<Item = &Vec<f64>> {
-        self.values.values().filter(|_| self.count <= MOST_WATCHED)
     }
 }

@@ -5,27 +5,31 @@ use std::sync::Arc;
 use super::Reading;
 use super::field::{Field, Place, Role};
 use super::infer::{FREE_TEXT, NESTED};
-use crate::bail;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::setting::Setting;
 use crate::table::csv::Treatment;
 use crate::table::text::Convention;
 use crate::table::{
-    Batch, Cell, Column, ColumnType, Foreign, LabelType, ReadPurpose, RoleNames, Schema, as_read,
-    quote,
+    Batch, Cell, Column, ColumnType, Foreign, LabelType, ReadPurpose, RoleNames, Schema, Spelling,
+    as_read, quote,
 };
+use crate::{bail, error};
 
 impl Reading {
     /// What a model or a data set keeps.
     pub fn schema(&self) -> Schema {
-        let column = |Field { name, reader, .. }: &Field| Column {
+        let column = |(feature, Field { name, reader, .. }): (usize, &Field)| Column {
             name: name.clone(),
             kind: reader.kind.unwrap_or_default(),
             categories: reader.dictionary.names().to_vec(),
             convention: reader.convention(),
-            is_year_first: reader.is_year_first,
-            is_minutes_first: reader.is_minutes_first,
+            spelling: match reader.spelling {
+                Spelling::Usual if self.inference.units.has_percentages(feature) => {
+                    Spelling::Percent
+                }
+                _ => reader.spelling.clone(),
+            },
             offset: match reader.foreign.as_deref() {
                 Some(Foreign::Rounded(rounding)) => rounding.offset,
                 _ => 0.0,
@@ -40,7 +44,7 @@ impl Reading {
         };
         let label = self.with_role(Role::Label).next().map(|field| &field.reader);
         Schema {
-            columns: self.features().iter().map(column).collect(),
+            columns: self.features().iter().enumerate().map(column).collect(),
             named: self.named,
             label_names: names(Role::Label),
             label_type: match label.map(|reader| (reader.kind, &reader.dictionary)) {
@@ -105,6 +109,24 @@ impl Reading {
             .collect()
     }
 
+    /// The error for a source whose first `rows` all lack a label.
+    pub fn lacks_labels(&self, rows: usize) -> Error {
+        let fault = error!(
+            InvalidData,
+            "The label is missing in all of the first {rows} rows: {} has no value that can be read.",
+            quote(&self.label_name())
+        );
+        let is_number = |it: &Field| it.reader.kind == Some(ColumnType::Number);
+        if self.unseen.is_none() || !self.with_role(Role::Label).all(is_number) {
+            return fault;
+        }
+        let classes = Setting::LoadClasses;
+        let advice = format_args!(
+            "If its cells name classes that the model only numbers, give them in {classes}."
+        );
+        fault.advising(classes, advice)
+    }
+
     /// Ends the handing on of f64 values, except for these features.
     pub fn keep_precise(&mut self, is_wanted: impl Fn(usize) -> bool) {
         for (feature, field) in self.fields[..self.feature_count].iter_mut().enumerate() {
@@ -152,6 +174,11 @@ impl Reading {
                 }
                 _ => Treatment::Text,
             };
+        }
+        for column in self.totals.columns().filter_map(|name| header.find(name)) {
+            if treatments[column] == Treatment::Skip {
+                treatments[column] = Treatment::Text;
+            }
         }
         for column in self.options.keep.iter().filter_map(|name| header.find(name)) {
             treatments[column] = Treatment::Text;

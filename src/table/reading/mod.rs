@@ -4,6 +4,7 @@
 //! kept of one. Training, validation and every way to score then apply it to batches.
 
 mod binding;
+mod conventions;
 mod features;
 mod field;
 mod findings;
@@ -13,7 +14,8 @@ mod infer;
 mod labels;
 #[cfg(feature = "train")]
 mod learned;
-mod spelling;
+#[cfg(feature = "train")]
+mod measures;
 #[cfg(feature = "train")]
 mod survey;
 mod targets;
@@ -23,10 +25,10 @@ mod units;
 use std::sync::Arc;
 
 use binding::Binding;
+pub use conventions::{Conventions, Dialect};
 pub use features::Draft;
 pub use field::{Field, Role};
 pub use findings::Finding;
-pub use spelling::{Dialect, Spellings};
 
 use super::column::{ColumnReader, Unseen};
 use super::{
@@ -52,6 +54,8 @@ pub struct Reading {
     rows: usize,
     #[cfg(feature = "train")]
     pub inference: infer::Inference,
+    #[cfg(feature = "train")]
+    pub totals: super::totals::Totals,
 }
 
 /// Rows in their columns' types, before preparation.
@@ -96,6 +100,8 @@ impl Reading {
             rows: 0,
             #[cfg(feature = "train")]
             inference: infer::Inference::default(),
+            #[cfg(feature = "train")]
+            totals: Default::default(),
         }
     }
 
@@ -145,7 +151,7 @@ impl Reading {
         for field in &mut self.fields {
             (field.mends, field.absent) = Default::default();
         }
-        self.forget_spellings(schema);
+        self.forget_conventions(schema);
         Ok(())
     }
 

@@ -69,6 +69,15 @@ impl<'a> Survey<'a> {
         self.counts.iter().sum()
     }
 
+    pub fn count(&self, kind: ColumnType) -> usize {
+        self.counts[kind as usize]
+    }
+
+    /// Whether it has so few different numbers that they may be a scale.
+    pub fn is_few(&self) -> bool {
+        self.typed.len() <= FEW_NUMBERS
+    }
+
     pub fn is_nested(&self) -> bool {
         self.nested > self.values()
     }
@@ -87,7 +96,7 @@ impl<'a> Survey<'a> {
     /// `None` if there is no value. Strays do not change the type: they are mended when read.
     pub fn kind(&self) -> Option<ColumnType> {
         let ((kind, typed), values) = (self.commonest(), self.values());
-        let is_few = self.typed.len() <= FEW_NUMBERS;
+        let is_few = self.is_few();
         let is_bound = |word: &str| kind == ColumnType::Number && text::read_bound(word).exist();
         // Among few numbers, a bound that recurs is a band like any other.
         let (bounds, words): (Vec<_>, Vec<_>) =
@@ -113,7 +122,7 @@ impl<'a> Survey<'a> {
 
     /// Whether most cells are numbers or dates, although words keep the column from being one.
     pub fn is_mostly_typed(&self) -> bool {
-        self.typed.len() > FEW_NUMBERS
+        !self.is_few()
             && 2 * self.commonest().1 > self.values()
             && !self.words.keys().any(|word| text::has_leading_zero(word))
     }

@@ -3,7 +3,9 @@
 use super::Reading;
 use super::field::{Field, Place, Role};
 use crate::error::Result;
-use crate::table::column::{ColumnReader, Snag, Unseen, kind_of};
+use crate::table::column::{ColumnReader, Unseen};
+#[cfg(feature = "train")]
+use crate::table::column::{Snag, kind_of};
 use crate::table::dictionary::Dictionary;
 use crate::table::text::{self, name_key, trim};
 use crate::table::{
@@ -96,11 +98,9 @@ impl Reading {
     }
 
     /// The ascending rows of a bound batch that lack a label.
+    #[cfg(feature = "train")]
     pub fn unlabelled(&self, batch: &Batch) -> Vec<usize> {
         let mut rows = Vec::new();
-        if !self.options.purpose.reads_labels() {
-            return rows;
-        }
         for field in self.with_role(Role::Label) {
             let Some((grid, column)) = field.cells(batch) else { return (0..batch.rows).collect() };
             let takes_numbers = field.reader.takes_numbers();
@@ -140,8 +140,8 @@ impl Reading {
                 for row in 0..batch.rows {
                     let value = target_value(field, batch, row, self.options.strict)?;
                     #[cfg(feature = "train")]
-                    if role == Role::Label && width == 1 {
-                        self.inference.labels.watch(value);
+                    if role == Role::Label {
+                        self.inference.labels.watch(value, position, width);
                     }
                     values[row * width + position] = value as f32 + 0.0;
                 }
@@ -157,7 +157,7 @@ fn of_type(kind: ColumnType) -> ColumnReader {
 
 fn label_reader(kind: &LabelType) -> ColumnReader {
     match kind {
-        LabelType::Number => ColumnReader { takes_times: true, ..of_type(ColumnType::Number) },
+        LabelType::Number => ColumnReader { takes_any_amount: true, ..of_type(ColumnType::Number) },
         LabelType::Boolean => of_type(ColumnType::Boolean),
         LabelType::Text(names) => ColumnReader {
             dictionary: Dictionary::of(names),
@@ -176,6 +176,7 @@ pub(super) fn is_no_class(text: &str) -> bool {
     is_mark || text::is_spreadsheet_error(text) || (text::is_missing_word(text) && !is_word)
 }
 
+#[cfg(feature = "train")]
 pub(super) fn is_no_label(reader: &ColumnReader, cell: Cell) -> bool {
     match reader.read(cell) {
         Ok(value) => value.is_nan(),

@@ -1,4 +1,4 @@
-//! Notices a column whose numbers are in several units, which reading them drops or rescales.
+//! Notices percent signs and currencies, which reading a number rescales or drops.
 
 use super::{Field, Role};
 use crate::table::text::{trim, unit_name};
@@ -43,6 +43,10 @@ impl UnitWatch {
                 }
             }
         }
+    }
+
+    pub fn has_percentages(&self, field: usize) -> bool {
+        self.0.get(field).is_some_and(|units| units.signs.contains(&"%"))
     }
 
     pub fn warnings(&self, fields: &[Field]) -> Vec<String> {

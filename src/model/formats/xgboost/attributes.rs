@@ -18,7 +18,7 @@ use crate::objective::{ForeignLink, ObjectiveSpec};
 use crate::prepare::Preparation;
 use crate::table::text::Convention;
 use crate::table::{
-    Class, Column, ColumnType, Foreign, LabelType, Markers, Profile, RoleNames, Schema,
+    Class, Column, ColumnType, Foreign, LabelType, Markers, Profile, RoleNames, Schema, Spelling,
 };
 
 const KEY: &str = "wasmboost";
@@ -104,6 +104,8 @@ struct ColumnEntry {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     minutes_first: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     offset: Option<f64>,
     /// Of the raw column, where the file's feature has another.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -164,6 +166,7 @@ impl Attribute {
         let is_plain = |it: &Column| {
             it.kind == ColumnType::Number
                 && it.convention.is_none()
+                && it.spelling == Spelling::Usual
                 && it.offset == 0.0
                 && it.foreign.is_none()
         };
@@ -175,8 +178,9 @@ impl Attribute {
                 kind: column.kind,
                 categories: column.categories.clone(),
                 convention: column.convention,
-                year_first: column.is_year_first,
-                minutes_first: column.is_minutes_first,
+                year_first: column.spelling == Spelling::YearFirst,
+                minutes_first: column.spelling == Spelling::MinutesFirst,
+                unit: column.spelling.unit().map(String::from),
                 offset: Some(column.offset).filter(|&offset| offset != 0.0),
                 name: (column.prepared_name() != column.name).then(|| column.name.clone()),
                 foreign: column.foreign.clone(),
@@ -219,7 +223,8 @@ impl Attribute {
     /// A file of version 1 is saved as the bytes that it had, which checkpoints hold a hash of.
     fn earliest_version(&self) -> u32 {
         let is_old_column = |it: &ColumnEntry| {
-            it.convention.is_none() && !it.year_first && !it.minutes_first && it.offset.is_none()
+            let is_usual = !it.year_first && !it.minutes_first && it.unit.is_none();
+            is_usual && it.convention.is_none() && it.offset.is_none()
         };
         let is_fraction = |it: &Class| matches!(*it, Class::Number(n) if f64::from(n as i32) != n);
         let is_old = self.columns.iter().all(is_old_column)
@@ -316,9 +321,8 @@ impl ColumnEntry {
         }
         let column = schema.columns.get_mut(self.index).ok_or_else(|| absent(self.index))?;
         (column.kind, column.categories) = (self.kind, distinct(self.categories)?);
-        (column.convention, column.is_year_first) = (self.convention, self.year_first);
-        column.is_minutes_first = self.minutes_first;
-        column.foreign = self.foreign;
+        column.spelling = Spelling::of(self.year_first, self.minutes_first, self.unit);
+        (column.convention, column.foreign) = (self.convention, self.foreign);
         let offset = self.offset.filter(|_| self.kind != ColumnType::Category);
         if let Some(name) = self.name.filter(|_| offset.is_some() || column.zero_is_missing()) {
             (column.offset, column.name) = (offset.unwrap_or(0.0), name);

@@ -17,11 +17,11 @@ pub struct Dialect {
 }
 
 /// Each field's decimal mark and date order in one file.
-pub type Spellings = Vec<[Option<Convention>; 2]>;
+pub type Conventions = Vec<[Option<Convention>; 2]>;
 
 impl Reading {
     /// `known` is what an earlier pass over this file settled.
-    pub fn start_file(&mut self, dialect: Dialect, known: Option<&Spellings>) {
+    pub fn start_file(&mut self, dialect: Dialect, known: Option<&Conventions>) {
         for (index, Field { reader, .. }) in self.fields.iter_mut().enumerate() {
             let [decimal, order] =
                 known.map_or([dialect.decimal, dialect.date_order], |it| it[index]);
@@ -30,7 +30,7 @@ impl Reading {
         }
     }
 
-    pub fn spellings(&self) -> Spellings {
+    pub fn conventions(&self) -> Conventions {
         self.fields
             .iter()
             .map(|it| [it.reader.decimal.chosen, it.reader.date_order.chosen])
@@ -38,7 +38,7 @@ impl Reading {
     }
 
     /// One table's conventions must not stand in for the next one's.
-    pub(super) fn forget_spellings(&mut self, schema: &Schema) {
+    pub(super) fn forget_conventions(&mut self, schema: &Schema) {
         for (field, column) in self.fields.iter_mut().zip(&schema.columns) {
             (field.reader.decimal, field.reader.date_order) = ColumnReader::choices_of(column);
         }
@@ -98,9 +98,12 @@ fn vote(reader: &mut ColumnReader, cell: Cell, is_early: bool) -> bool {
     let readings = |reader: &ColumnReader, text| match kind {
         _ if reader.is_marked(cell) => Readings::default(),
         Some(ColumnType::Date) => reader.date_readings(text),
-        _ => Some(text::read_number(text))
-            .filter(|it| it.exist())
-            .unwrap_or_else(|| text::read_bound(text)),
+        _ => {
+            let (amount, _) = reader.amount(text);
+            Some(text::read_number(amount))
+                .filter(|it| it.exist())
+                .unwrap_or_else(|| text::read_bound(amount))
+        }
     };
     let Some(pick) = kind.and_then(choice_for).filter(|pick| pick(reader).chosen.is_none()) else {
         return reader.kind.is_none();
@@ -108,7 +111,8 @@ fn vote(reader: &mut ColumnReader, cell: Cell, is_early: bool) -> bool {
     match cell {
         Cell::Text(text) => {
             let readings = readings(reader, trim(text));
-            pick(reader).count(trim(text), readings, is_early);
+            let (amount, _) = reader.amount(trim(text));
+            pick(reader).count(amount, readings, is_early);
         }
         Cell::Number(value) => pick(reader).count_plain(value, is_early),
         _ => {}
