@@ -66,6 +66,16 @@ for (const name of BROWSERS) {
       });
     }
 
+    test('a file that the browser has closed costs its call, and not the engine', async () => {
+      const seen = await site.run(async (w) => {
+        await w.restart('revoked-files');
+        const data = await w.Dataset.from(w.rows, { label: 'y' });
+        const { code } = await w.failure(w.trainedDigest(w.paged({ cache: 'opfs' })));
+        return [code, await w.digest(await w.train(data, w.quick))];
+      });
+      assert.deepEqual(seen, ['STORAGE_CORRUPT', right]);
+    });
+
     test('IndexedDB drops a read without a word', async () => {
       const { code } = await site.run(async (w) => {
         await w.restart('lost-requests');

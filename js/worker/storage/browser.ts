@@ -1,3 +1,4 @@
+import { withDeadline } from '../../common/deadline.js';
 import type { Collection } from '../../protocol/messages.js';
 import { CheckedCatalog, type Records } from './catalog.js';
 import { hasConnectionLock, sweepConnectionLocks, tryConnectionLock } from './connection-locks.js';
@@ -8,6 +9,7 @@ import type { Platform, StoreRef, Unlock } from './platform.js';
 
 const OBJECT_STORES = ['entries', 'contents'];
 const STORE_PREFIX = 'wasmboost-pages-';
+const ROOT_SECONDS = 15;
 const LOCK_PREFIX = 'wasmboost ';
 
 const catalogDatabase = keptOpen('wasmboost', OBJECT_STORES);
@@ -57,8 +59,7 @@ export const browserPlatform: Platform = {
 
   async deleteStore({ cache, id }) {
     if (cache !== 'opfs') return deleteDatabase(STORE_PREFIX + id);
-    const root = await navigator.storage.getDirectory();
-    return root.removeEntry(STORE_PREFIX + id, { recursive: true });
+    return (await rootFolder()).removeEntry(STORE_PREFIX + id, { recursive: true });
   },
 
   sweep: sweepConnectionLocks,
@@ -87,9 +88,14 @@ async function hasWebLock(name: string): Promise<boolean> {
   return held.some((lock) => lock.name === LOCK_PREFIX + name);
 }
 
+/** Firefox answers once any clearing is over, and another tab's open file can hold that up. */
+function rootFolder(): Promise<FileSystemDirectoryHandle> {
+  return withDeadline(navigator.storage.getDirectory(), ROOT_SECONDS, Error);
+}
+
 async function folderNames(): Promise<string[]> {
   const names = [];
-  for await (const name of (await navigator.storage.getDirectory()).keys()) names.push(name);
+  for await (const name of (await rootFolder()).keys()) names.push(name);
   return names;
 }
 

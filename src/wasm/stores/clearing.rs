@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::wasm::executor::spawn;
 
 const CHECK_EVERY_MS: u32 = 1000;
-const OPEN_MS: u32 = 15_000;
+pub const OPEN_MS: u32 = 15_000;
 
 #[wasm_bindgen]
 extern "C" {
@@ -74,7 +74,7 @@ fn cleared() -> Error {
 }
 
 /// `None` if `work` takes longer.
-async fn within<T>(milliseconds: u32, work: impl Future<Output = T> + Unpin) -> Option<T> {
+pub async fn within<T>(milliseconds: u32, work: impl Future<Output = T> + Unpin) -> Option<T> {
     let timer = Promise::new(&mut |resolve, _| set_timeout(&resolve, milliseconds));
     match select(work, JsFuture::from(timer)).await {
         Either::Left((value, _)) => Some(value),

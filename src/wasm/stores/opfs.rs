@@ -1,6 +1,7 @@
 //! Files in the origin private file system, through a worker's synchronous handles.
 
 use std::cell::RefCell;
+use std::pin::pin;
 
 use async_trait::async_trait;
 use js_sys::futures::JsFuture;
@@ -13,10 +14,11 @@ use web_sys::{
     FileSystemSyncAccessHandle, StorageManager,
 };
 
+use super::clearing::{OPEN_MS, within};
 use super::failure::{absent, failed, kind, property, write_failed};
 use super::files::Folder;
-use crate::error::{Code, Result};
-use crate::pages::store::File;
+use crate::error::{Code, Error, Result};
+use crate::pages::store::{File, gone};
 use crate::wasm::bytes::{copy_in, make_visible};
 use crate::wasm::values::to_js;
 
@@ -55,7 +57,9 @@ async fn directory(name: &str, create: bool) -> Result<FileSystemDirectoryHandle
         .filter(|storage| property(storage, "getDirectory").is_some())
         .ok_or_else(|| absent(NAME))?
         .unchecked_into();
-    let root: FileSystemDirectoryHandle = settled(storage.get_directory()).await?;
+    // Firefox answers once any clearing is over, and another tab's open file can hold that up.
+    let opening = pin!(settled::<FileSystemDirectoryHandle>(storage.get_directory()));
+    let root = within(OPEN_MS, opening).await.ok_or_else(gone)??;
     let options = FileSystemGetDirectoryOptions::new();
     options.set_create(create);
     settled(root.get_directory_handle_with_options(name, &options)).await
@@ -79,7 +83,7 @@ impl Folder for OpfsFolder {
             Err(thrown) if !self.writable && kind(&thrown) != "NotFoundError" => {
                 Ok(Box::new(Snapshot(settled(file.get_file()).await?)))
             }
-            Err(thrown) => Err(failed(NAME, &thrown)),
+            Err(thrown) => Err(rejected(&thrown)),
         }
     }
 
@@ -93,7 +97,7 @@ impl Folder for OpfsFolder {
         let Some(handle) = self.handles.borrow_mut().remove(name) else { return };
         let found = JsFuture::from(self.directory.get_file_handle(name)).await;
         // Firefox fails in other ways while it is clearing, and waits for every file to be closed.
-        if !found.is_err_and(|thrown| kind(&thrown) == "NotFoundError") {
+        if !found.is_err_and(|thrown| kind(&thrown) == "NotFoundError") && !is_revoked(&handle) {
             handle.close();
         }
     }
@@ -104,19 +108,32 @@ impl Folder for OpfsFolder {
     }
 }
 
+/// Firefox closes open files itself when the site's data is cleared, over several turns of the event
+/// loop. A `close()` in between waits for those turns, and so blocks the worker and the clearing.
+fn is_revoked(handle: &FileSystemSyncAccessHandle) -> bool {
+    handle.get_size().is_err_and(|thrown| kind(&thrown) == "InvalidStateError")
+}
+
 struct Handle(FileSystemSyncAccessHandle);
+
+impl Handle {
+    fn unless_revoked(&self, error: Error) -> Error {
+        if is_revoked(&self.0) { gone() } else { error }
+    }
+}
 
 impl File for Handle {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         make_visible(buffer);
         let count = self.0.read_with_u8_array_and_options(buffer, &at(offset));
-        Ok(count.map_err(|thrown| failed(NAME, &thrown))? as usize)
+        Ok(count.map_err(|thrown| self.unless_revoked(failed(NAME, &thrown)))? as usize)
     }
 
     fn write_at(&self, bytes: &[u8], offset: u64) -> Result<usize> {
         make_visible(bytes);
         let count = self.0.write_with_u8_array_and_options(bytes, &at(offset));
-        Ok(count.map_err(|thrown| write_failed(NAME, &thrown, bytes.len()))? as usize)
+        let count = count.map_err(|thrown| write_failed(NAME, &thrown, bytes.len()));
+        Ok(count.map_err(|error| self.unless_revoked(error))? as usize)
     }
 }
 
@@ -147,6 +164,15 @@ fn at(offset: u64) -> FileSystemReadWriteOptions {
 }
 
 async fn settled<T: JsCast>(promise: Promise) -> Result<T> {
-    let value = JsFuture::from(promise).await.map_err(|thrown| failed(NAME, &thrown))?;
+    let value = JsFuture::from(promise).await.map_err(|thrown| rejected(&thrown))?;
     Ok(value.unchecked_into())
+}
+
+/// While it clears the site's data, Firefox aborts requests, or rejects them with no reason at all.
+fn rejected(thrown: &JsValue) -> Error {
+    if thrown.is_undefined() || kind(thrown) == "AbortError" {
+        gone()
+    } else {
+        failed(NAME, thrown)
+    }
 }

@@ -83,6 +83,24 @@ const faults = {
     };
   },
 
+  // As in Firefox when a clearing begins: the browser is closing the file, and close() would block.
+  'revoked-files'() {
+    const { prototype } = globalThis.FileSystemSyncAccessHandle;
+    const { close, write } = prototype;
+    const revoked = new WeakSet();
+    prototype.write = function (bytes, options) {
+      if (bytes.length > 1000) {
+        revoked.add(this);
+        close.call(this);
+      }
+      return write.call(this, bytes, options);
+    };
+    prototype.close = function () {
+      while (revoked.has(this));
+      close.call(this);
+    };
+  },
+
   'small-memory': () => refuseMemoryAbove(2048),
 
   'no-shared-memory': () => refuseMemoryAbove(0),
