@@ -6,19 +6,21 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { isatty } from 'node:tty';
 import { pathToFileURL } from 'node:url';
+import { type FileFormat, fileFormat } from '../index.js';
 import { fileFailure, usage } from './failure.js';
-import { type Format, HEAD_BYTES, formatOf } from './formats.js';
 import { protect } from './output.js';
 
 export interface Input {
   /** For messages. */
   name: string;
-  format: Format | 'model';
+  format: FileFormat;
   /** A file that can be read again, or bytes that come once. */
   content: URL | AsyncIterable<Uint8Array>;
 }
 
 const STANDARD_INPUT = 0;
+/** Enough for a gzip header and the start of its text. */
+const HEAD_BYTES = 1024;
 let isStandardInputTaken = false;
 
 /** With no paths, standard input is read, unless that is the keyboard. */
@@ -44,7 +46,7 @@ export async function openInput(path: string): Promise<Input> {
     const chunks = stream[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
     const head = await readHead(chunks);
     if (head.length === 0) throw new Error('it is empty');
-    const format = formatOf(name, head.subarray(0, HEAD_BYTES));
+    const format = await fileFormat(new File([new Uint8Array(head)], name));
     if (!isFile) return { name, format, content: joined(head, chunks) };
     await chunks.return?.();
     return { name, format, content: pathToFileURL(path) };

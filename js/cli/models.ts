@@ -3,6 +3,7 @@
 import { type LoadOptions, Model, WasmboostError } from '../index.js';
 import { Failure, usage } from './failure.js';
 import { type Values, flag, repeated, section } from './flags.js';
+import { TABLE_ENDING } from './formats.js';
 import { type Input, asFile, openInput } from './input.js';
 import { type Output, isStandardOutput, openOutput } from './output.js';
 import { choice, jsonObject, names, numberThat } from './values.js';
@@ -49,7 +50,7 @@ export async function loadModel(
     });
   } catch (thrown) {
     if (!(thrown instanceof WasmboostError) || thrown.code !== 'INVALID_MODEL') throw thrown;
-    const isTable = /\.(csv|tsv|xlsx|parquet|jsonl)(\.gz)?$/i.test(input.name);
+    const isTable = TABLE_ENDING.test(input.name);
     const reason = isTable ? 'The model comes before the table.' : reword(thrown.message);
     throw new Failure(thrown.code, `Cannot load ${input.name} as a model. ${reason}`);
   }
@@ -61,6 +62,7 @@ export function modelFormatOf(path: string): ModelFormat | undefined {
 }
 
 export function openModelOutput(path: string, format: ModelFormat, isJsonAsked = false): Output {
+  if (TABLE_ENDING.test(path)) throw usage(`--out is for the model, but ${path} names a table.`);
   if (/\.gz$/i.test(path)) throw usage('A gzipped model could not be loaded. Leave out .gz.');
   if (isStandardOutput(path) && isJsonAsked) {
     throw usage('--json and the model cannot share standard output. Give --out a file.');

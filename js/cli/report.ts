@@ -15,9 +15,10 @@ const BAR_WIDTH = 24;
 export function modelData(model: Model) {
   const { objective, labelNames, classes, positiveClass, threshold, rounds, treeCount } = model;
   const features = model.features.map(({ name, type }) => ({ name, type }));
-  const { params } = model;
+  const { params, origin } = model;
   return {
     objective,
+    origin,
     labelNames,
     classes,
     positiveClass,
@@ -37,18 +38,17 @@ export function reportData(report: Report | undefined) {
   return report && { ...report, findings };
 }
 
-export function modelLines({
-  labelNames,
-  classes,
-  features,
-  treeCount,
-  objective,
-}: Model): string[] {
+export function modelLines(model: Model): string[] {
+  const { labelNames, classes, features, treeCount, objective, origin } = model;
   const label = labelNames.map((name) => JSON.stringify(name)).join(', ') || 'its label';
   const kind = classes.length > 0 ? ` (${count(classes.length, 'class', 'classes')})` : '';
-  const trees = treeCount > 0 ? `${count(treeCount, 'tree')} and ` : '';
-  const columns = count(features.length, 'column');
-  return wrap(`The model predicts ${label}${kind} from ${columns}, with ${trees}${objective}.`);
+  const trees = treeCount > 0 ? `, with ${count(treeCount, 'tree')}` : '';
+  const made = origin
+    ? `It comes from ${origin.library}, with the objective ${origin.objective}.`
+    : `Its objective is ${objective}.`;
+  return wrap(
+    `The model predicts ${label}${kind} from ${count(features.length, 'column')}${trees}. ${made}`,
+  );
 }
 
 export function reportLines(report: Report): string[] {

@@ -41,7 +41,7 @@ const FLAGS_OF: Record<Format, readonly (keyof FileValues)[]> = {
 export function tableFormat({ name, format }: Input, values: FileValues): Format {
   if (values.format) return values.format;
   if (format !== 'model') return format;
-  throw new Failure('INVALID_DATA', `A table is needed, but ${name} is a model.`);
+  throw new Failure('INVALID_DATA', `A table is needed, but ${name} looks like a model.`);
 }
 
 /** Refuses a flag that none of the inputs has a use for. */

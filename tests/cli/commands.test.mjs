@@ -1,5 +1,6 @@
 // Each command gives what the package's own calls give.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { csvParse, tsvParse } from 'd3-dsv';
@@ -134,8 +135,17 @@ test('prepare writes what the trees see', async () => {
 });
 
 test('convert writes each format', async () => {
-  await succeeds('convert houses.ubj --out houses.json --threshold 0.25');
+  const { stderr } = await succeeds('convert houses.ubj --out houses.json --threshold 0.25');
+  assert.doesNotMatch(stderr, /warning/);
   assert.equal((await Model.load(read('houses.json'))).threshold, 0.25);
   const { bytes } = await succeeds('convert - --to onnx --opset 5 --out -', model.save());
   assert.ok(bytes.equals(await toOnnx(model, { opset: 5 })));
+});
+
+test("another library's model is named, and converts as Model.load has it", async () => {
+  const file = readFileSync(new URL('../models/fixtures/small-catboost.json', import.meta.url));
+  assert.match((await succeeds('inspect', file)).stdout, /comes\s+from\s+CatBoost/);
+  const { stderr } = await succeeds('convert - --out converted.ubj', file);
+  assertSaved('converted.ubj', await Model.load(file));
+  assert.match(stderr, /"wasmboost prepare" writes them/);
 });

@@ -89,7 +89,9 @@ test('a mistake in the command exits with 2, and is told in flags', async () => 
     [`${train} --gap 1`, /--gap needs --order-by, or --split ordered/],
     [`${train} --sheet a`, /--sheet does not apply to csv/],
     ['predict houses.ubj houses.csv -o scored.xlsx', /output is CSV/],
+    [`${train} -o other.csv`, /other\.csv names a table/],
     ['convert houses.ubj -o houses.bin', /--to/],
+    ['convert houses.ubj other.json', /one model\. Name the new file with --out/],
   ]) {
     await fails(args, 2, message);
   }
@@ -102,6 +104,7 @@ test('a fault in a file exits with 1', async () => {
     /^error: Cannot read none\.csv: no such file or directory\.\n$/,
   );
   await fails('inspect', 1, /standard input: it is empty/);
+  await fails('inspect', 1, /Python pickle: use save_model/, Buffer.of(0x80, 4, 0x95, 0x2e));
   await fails('predict houses.csv houses.ubj', 1, /model comes before the table/);
   await fails(
     'inspect - --ignore autoTrain',

@@ -1,10 +1,11 @@
 // The tarball in Deno, and in a Bun whose engine has the fault of Safari 26.2: see src/wasm/bulk.rs.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { packageCommand, packageFolder } from '../../scripts/lib/npm.mjs';
 import { isWindows } from '../../scripts/lib/system.mjs';
-import { assertTrained, createProject, ensureRuntimes, runIn, runNode } from './project.mjs';
+import { DIST, assertTrained, createProject, ensureRuntimes, runIn, runNode } from './project.mjs';
 
 const runtimes = await ensureRuntimes();
 const project = createProject();
@@ -21,9 +22,14 @@ function deno() {
 }
 
 for (const [name, command] of Object.entries({ Bun: bun, Deno: deno })) {
-  const run = (script) => JSON.parse(runIn(project, ...command(), script));
+  const run = (...args) => JSON.parse(runIn(project, ...command(), ...args));
 
   test(`trains in ${name}`, () => assertTrained(run('node.js'), 'threads'));
+
+  test(`the command line runs in ${name}`, () => {
+    writeFileSync(join(project, 'small.csv'), 'size,kind\n1,small\n9,large\n');
+    assert.equal(run(`.${DIST}/cli.js`, 'inspect', 'small.csv', '--json').rows, 2);
+  });
 
   test(`${name}'s threads give Node's model while their memory grows`, () => {
     assert.deepEqual(run('growing.js'), { digest: inNode.digest, threads: 4, hasGrown: true });

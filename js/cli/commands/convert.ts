@@ -1,10 +1,13 @@
-import { toOnnx } from '../../index.js';
+import { type Model, toOnnx } from '../../index.js';
 import { command } from '../command.js';
 import { usage } from '../failure.js';
 import { flag } from '../flags.js';
 import { bytes } from '../layout.js';
 import { MODEL_FORMATS, modelFlags, modelFormatOf, openModel, openModelOutput } from '../models.js';
 import { anyText, choice, probability } from '../values.js';
+
+const PREPARE_FIRST =
+  'XGBoost and ONNX need the columns that this model derives. "wasmboost prepare" writes them.';
 
 const description = {
   summary: 'Save a model as an XGBoost or ONNX file',
@@ -24,8 +27,8 @@ const flags = {
 };
 
 export const convertCommand = command(description, flags, async ([path, ...others], values) => {
-  const { out = others.shift(), to, threshold, opset } = values;
-  if (others.length > 0) throw usage('convert takes one model at a time.');
+  const { out, to, threshold, opset } = values;
+  if (others.length > 0) throw usage('convert takes one model. Name the new file with --out.');
   if (out === undefined) throw usage('Say where to write the model, as in --out model.onnx.');
   const named = modelFormatOf(out);
   const format = to ?? named;
@@ -47,7 +50,13 @@ export const convertCommand = command(description, flags, async ([path, ...other
   output.finish();
   return {
     data: { out: output.path, format, bytes: file.length },
-    warnings: loaded.warnings,
+    warnings: [...loaded.warnings, ...(takesOwnColumns(model) ? [] : [PREPARE_FIRST])],
     done: output.path && `Wrote ${output.path} (${bytes(file.length)}).`,
   };
 });
+
+/** A column that the trees see otherwise than the user does has another name. */
+function takesOwnColumns(model: Model): boolean {
+  const own = new Set(model.features.map(({ name }) => name));
+  return Object.keys(model.prepare([])).every((name) => own.has(name));
+}

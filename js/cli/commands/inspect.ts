@@ -7,10 +7,11 @@ import {
 } from '../../index.js';
 import { columnFlags, columnOptions } from '../columns.js';
 import { type Outcome, command } from '../command.js';
-import { toggle } from '../flags.js';
+import { usage } from '../failure.js';
+import { firstGiven, toggle } from '../flags.js';
 import { type Input, asFile, openInputs } from '../input.js';
 import { count, figure, lineWidth, paragraphs, shorten, table, wrap } from '../layout.js';
-import { loadModel } from '../models.js';
+import { loadModel, modelFlags } from '../models.js';
 import { progressBar } from '../progress.js';
 import { modelData, modelLines, reportData, reportLines } from '../report.js';
 import { type FileValues, checkFileFlags, fileFlags, sourceOf, tableFormat } from '../sources.js';
@@ -33,12 +34,16 @@ const flags = {
   noPrepare: toggle('Read as train does with this flag or with --params: without free text'),
   ...columnFlags,
   ...fileFlags,
+  ...modelFlags,
 };
 
 export const inspectCommand = command(description, flags, async (paths, values) => {
   const inputs = await openInputs(paths);
   const only = inputs.length === 1 ? inputs[0] : undefined;
-  if (only?.format === 'model' && !values.format) return describeModel(await loadModel(only));
+  if (only?.format === 'model' && !values.format)
+    return describeModel(await loadModel(only, values));
+  const stray = firstGiven(values, modelFlags);
+  if (stray) throw usage(`${stray} applies only to a model.`);
   checkFileFlags(inputs, values);
   const { rows, columns, preview, layout, warnings } = await inspect(
     await sourceOf(inputs, values),

@@ -23,6 +23,8 @@ import { checkFileFlags, fileFlags, sourceOf } from '../sources.js';
 import { anyText, choice, delimiter, fraction, names, probability, whole } from '../values.js';
 import { reword } from '../wording.js';
 
+const NOT_CSV = /\.(xlsx?|ods|parquet|arrow|feather|jsonl?|ndjson|ubj|onnx)(\.gz)?$/i;
+
 const tableFlags = {
   ...section('Writing', {
     out: {
@@ -97,8 +99,7 @@ async function writeTable(
   ) => Promise<WrittenCsv>,
 ): Promise<Outcome> {
   const { out = '-', keep, baseMargin, strict, bom, noBom } = values;
-  const [, foreign] =
-    /\.(xlsx?|ods|parquet|arrow|feather|jsonl?|ndjson|ubj)(\.gz)?$/i.exec(out) ?? [];
+  const [, foreign] = NOT_CSV.exec(out) ?? [];
   if (foreign) throw usage(`The output is CSV, so its name should not end in .${foreign}.`);
   if (values.json && isStandardOutput(out)) {
     throw usage('--json prints a summary, so the rows need a file. Name one with --out.');

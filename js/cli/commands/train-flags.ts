@@ -3,6 +3,7 @@
 import type { AutoTrainOptions } from '../../index.js';
 import { columnFlags } from '../columns.js';
 import { type Parse, flag, section, toggle } from '../flags.js';
+import { modelFlags } from '../models.js';
 import { fileFlags } from '../sources.js';
 import {
   anyText,
@@ -28,8 +29,8 @@ const threshold: Parse<AutoTrainOptions['threshold']> = (text, name) => {
 
 const costs: Parse<AutoTrainOptions['threshold']> = (text, name) => {
   const [falsePositive = 0, falseNegative = 0, ...rest] = text.split(',').map(Number);
-  if (falsePositive > 0 && falseNegative > 0 && !rest.length)
-    return { falsePositive, falseNegative };
+  const isPair = falsePositive > 0 && falseNegative > 0 && rest.length === 0;
+  if (isPair) return { falsePositive, falseNegative };
   throw invalid(name, 'two costs above 0, such as 1,20', text);
 };
 
@@ -96,4 +97,5 @@ export const trainFlags = {
   ...splitFlags,
   ...boosterFlags,
   ...fileFlags,
+  ...modelFlags,
 };

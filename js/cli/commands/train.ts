@@ -16,7 +16,7 @@ import { usage } from '../failure.js';
 import { type Values, firstGiven, refuseTogether } from '../flags.js';
 import { openInputs } from '../input.js';
 import { bytes, count, figure, paragraphs, table, wrap } from '../layout.js';
-import { modelFormatOf, openModel, openModelOutput } from '../models.js';
+import { modelFlags, modelFormatOf, openModel, openModelOutput } from '../models.js';
 import { progressBar } from '../progress.js';
 import { modelData, modelLines, reportData, reportLines } from '../report.js';
 import { onFirstSignal } from '../signals.js';
@@ -49,7 +49,8 @@ export const trainCommand = command(description, trainFlags, async (paths, value
   const inputs = await openInputs(paths);
   const heldOut = typeof validation === 'string' ? await openInputs([validation]) : undefined;
   checkFileFlags([...inputs, ...(heldOut ?? [])], values);
-  const start = values.continue === undefined ? undefined : await openModel(values.continue);
+  const start =
+    values.continue === undefined ? undefined : await openModel(values.continue, values);
   const output = openModelOutput(out, format, values.json);
   const source = await sourceOf(inputs, values);
   const shared = { ...sharedOptions(values), ...stoppable(values) };
@@ -80,8 +81,9 @@ export const trainCommand = command(description, trainFlags, async (paths, value
   const saved = stopped ? 'Stopped early, and saved the best model so far' : 'Saved the model';
   const found = new Set(report?.findings.map(({ message }) => message));
   const warnings = model.warnings.filter((warning) => !isPrinted || !found.has(warning));
-  if (isIdle)
+  if (isIdle) {
     warnings.push('--with-threshold was not used: it needs probabilities of two classes.');
+  }
   return {
     data: {
       out,
@@ -112,6 +114,8 @@ function checkTrainFlags(values: TrainValues): void {
   }
   const split = params && typeof validation !== 'number' && firstGiven(values, splitFlags);
   if (split) throw usage(`${split} needs a share to hold out, such as --validation 0.2.`);
+  const ofModel = values.continue === undefined && firstGiven(values, modelFlags);
+  if (ofModel) throw usage(`${ofModel} applies only to the model of --continue.`);
   refuseTogether(values, 'costs', 'threshold');
 }
 
@@ -186,8 +190,9 @@ function validationScores({ history, rounds }: Model, start: Model | undefined) 
 }
 
 function scoreLines({ rounds }: Model, scores: Record<string, number> | undefined): string[] {
-  if (!scores)
+  if (!scores) {
     return wrap('No rows were held out. To score it, use --validation or "wasmboost evaluate".');
+  }
   const rows = Object.entries(scores).map(([name, value]) => [name, figure(value)]);
   return [
     `Scores on the validation rows, after ${count(rounds, 'round')}:`,
