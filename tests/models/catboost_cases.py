@@ -35,7 +35,9 @@ def case(name: str, model: Any, frame: pd.DataFrame, **options: Any) -> Case:
     file = saved(model, format="json", **options).decode()
     features = json.loads(file)["features_info"]
     floats = features.get("float_features", [])
-    rows = at_edges(frame, {frame.columns[it["flat_feature_index"]]: it["borders"] for it in floats})
+    rows = at_edges(
+        frame, {frame.columns[it["flat_feature_index"]]: it["borders"] for it in floats}
+    )
     with np.errstate(over="ignore"):
         pool = pool_of(rows)
     found = {"name": name, "files": [file], "columns": columns_of(rows)}
