@@ -114,6 +114,8 @@ export interface Params extends EstimatorParams, IgnoredParams {
    * Trees averaged in each round. With sampling, one round of many is a random forest. Default: 1.
    */
   num_parallel_tree?: number;
+  /** Under `multi_output_tree`, one tree serves all outputs. Default: one_output_per_tree. */
+  multi_strategy?: 'one_output_per_tree' | 'multi_output_tree';
   /** The share of rows that each tree sees. Default: 1. */
   subsample?: number;
   /** `gradient_based` prefers rows with large gradients, and reweights them. Default: uniform. */
@@ -196,8 +198,6 @@ export interface Params extends EstimatorParams, IgnoredParams {
   ndcg_exp_gain?: boolean;
   /** Training runs on the CPU. */
   device?: 'cpu';
-  /** Each output has its own trees. */
-  multi_strategy?: 'one_output_per_tree';
 }
 
 /** Arguments of XGBoost's scikit-learn estimators. `autoTrain` does not take them. */

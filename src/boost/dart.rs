@@ -4,15 +4,20 @@ use crate::model::Ensemble;
 use crate::params::{Dart, NormalizeType, SampleType};
 use crate::runtime::random::{Key, Purpose};
 
-/// The trees, ascending, that this round leaves out.
-pub(super) fn dropped_trees(dart: &Dart, ensemble: &Ensemble, round: Key) -> Vec<usize> {
-    let (key, count) = (round.with(Purpose::Dropout), ensemble.trees.len());
+/// The trees, ascending, that this round leaves out. Each `width` of them make one tree with vector
+/// leaves, and go together.
+pub(super) fn dropped_trees(
+    dart: &Dart,
+    (ensemble, width): (&Ensemble, usize),
+    round: Key,
+) -> Vec<usize> {
+    let (key, count) = (round.with(Purpose::Dropout), ensemble.trees.len() / width);
     if count == 0 || key.at(0).unit() < dart.skip_drop.into() {
         return Vec::new();
     }
     let odds = |tree: usize| match dart.sample_type {
         SampleType::Uniform => 1.0,
-        SampleType::Weighted => f64::from(ensemble.tree_weight(tree)),
+        SampleType::Weighted => f64::from(ensemble.tree_weight(tree * width)),
     };
     let total: f64 = (0..count).map(odds).sum();
     let rate = f64::from(dart.rate_drop) * count as f64 / total;
@@ -26,7 +31,7 @@ pub(super) fn dropped_trees(dart: &Dart, ensemble: &Ensemble, round: Key) -> Vec
         });
         dropped.push(chosen.unwrap_or(count - 1));
     }
-    dropped
+    dropped.into_iter().flat_map(|tree| tree * width..(tree + 1) * width).collect()
 }
 
 /// The factor for the dropped trees' weights, and the weight of the new trees.

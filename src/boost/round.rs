@@ -96,8 +96,10 @@ impl RoundBuilder {
             params::BoosterKind::Dart(dart) if self.originals.is_none() => Some(dart),
             _ => None,
         };
-        let dropped =
-            dart.map(|dart| dart::dropped_trees(&dart, &model.ensemble, key)).unwrap_or_default();
+        let width = self.params.tree.outputs_per_tree;
+        let dropped = dart
+            .map(|dart| dart::dropped_trees(&dart, (&model.ensemble, width), key))
+            .unwrap_or_default();
 
         let margins = self.margins.without(job, model, &dropped).await?;
         self.buffers.resize_with(model.outputs(), Vec::new);
@@ -114,7 +116,7 @@ impl RoundBuilder {
 
         let mut trees = self.starting_round(model);
         let (factor, weight) = dart.map_or((1.0, 1.0), |dart| {
-            dart::reweighting(&dart, dropped.len(), self.params.tree.eta)
+            dart::reweighting(&dart, dropped.len() / width, self.params.tree.eta)
         });
         if self.originals.is_none() {
             trees.tree_weights.fill(weight);
@@ -166,10 +168,12 @@ impl RoundBuilder {
             return self.margins.alignment.ensemble_to_data(originals, trees);
         }
         let parallel = self.params.num_parallel_tree;
-        let count = model.outputs() * parallel;
+        let (outputs, has_vector_leaves) = (model.outputs(), self.params.tree.outputs_per_tree > 1);
+        let output = |tree: usize| if has_vector_leaves { tree % outputs } else { tree / parallel };
+        let count = outputs * parallel;
         Ensemble {
             trees: vec![Tree::default(); count],
-            tree_outputs: (0..count).map(|tree| (tree / parallel) as u32).collect(),
+            tree_outputs: (0..count).map(|tree| output(tree) as u32).collect(),
             tree_weights: vec![1.0; count],
             ..Ensemble::default()
         }
@@ -190,7 +194,8 @@ impl RoundBuilder {
         // The grower keeps its own leaves in order, but not those that get values after it.
         let restores_order =
             !self.reports_leaves && params.monotone_constraints.iter().any(|&sign| sign != 0);
-        let together = self.trees_per_pass(data.rows()).max(outputs);
+        let together =
+            self.trees_per_pass(data.rows()).max(outputs).next_multiple_of(params.outputs_per_tree);
         let mut margins = None;
 
         for first in (0..trees.trees.len()).step_by(together) {

@@ -31,7 +31,8 @@ const CUSTOM_BASE_SCORE: f32 = 0.5;
 /// Takes the model, the rows and the custom objective out of `training`.
 pub(super) async fn prepare(job: &Job, training: &mut Training) -> Result<(Model, RoundBuilder)> {
     let data = Arc::clone(&training.data);
-    let earlier = training.model.take().map(Model::into_trainable).transpose()?;
+    let mut earlier = training.model.take().map(Model::into_trainable).transpose()?;
+    earlier.iter_mut().for_each(Model::part_outputs);
     let (unscaled, classes) = resolve(training, &training.params, earlier.as_ref())?;
     job.tick().await?;
     let view = View::new(&data, training.rows.take(), &classes, &unscaled.objective)?;

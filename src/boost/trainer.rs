@@ -17,7 +17,7 @@ use super::view::View;
 use crate::error::Result;
 use crate::model::{Booster, Ensemble, Model};
 use crate::pages::Dataset;
-use crate::runtime::Job;
+use crate::runtime::{Job, Sharing};
 use crate::setting::Setting;
 use crate::{bail, memory};
 
@@ -46,6 +46,7 @@ pub struct Trained {
 pub struct Trainer {
     model: Model,
     builder: RoundBuilder,
+    sharing: Sharing,
     /// The validation rows, and their margins if they are another data set's.
     validation: Option<(View, Option<Margins>)>,
     custom_metric: Option<SendWrapper<Rc<dyn CustomMetric>>>,
@@ -83,6 +84,7 @@ impl Trainer {
         Ok(Self {
             model,
             builder,
+            sharing: Sharing::default(),
             validation,
             custom_metric: training.custom_metric.map(SendWrapper::new),
             scores_training_rows: training.scores_training_rows,
@@ -120,7 +122,7 @@ impl Trainer {
         if self.is_done() {
             bail!(InvalidOption, "All {} rounds have been run.", self.rounds);
         }
-        if self.builder.add_round(job, &mut self.model).await? {
+        if self.sharing.run(job, self.builder.add_round(job, &mut self.model)).await? {
             self.forget_validation_margins();
         }
         let mut report = RoundReport { round: self.model.rounds(), ..RoundReport::default() };
@@ -219,7 +221,7 @@ impl Trainer {
             // An update that was stopped must not cost the model its later rounds.
             append_rounds(&mut self.model.ensemble, originals, self.rounds);
         }
-        Trained { model: self.model, history: self.history, warnings }
+        self.into_trained(warnings)
     }
 
     /// What later rounds may change: the weights of DART's trees, or of a linear model's columns.
@@ -239,7 +241,7 @@ impl Trainer {
             self.model.truncate(rounds);
             self.model.ensemble.tree_weights = weights;
         }
-        Trained { model: self.model, history: self.history, warnings }
+        self.into_trained(warnings)
     }
 
     pub fn param_warnings(&self) -> &[String] {
@@ -267,6 +269,13 @@ impl Trainer {
             warnings.push(self.no_split_warning());
         }
         warnings
+    }
+
+    fn into_trained(mut self, warnings: Vec<String>) -> Trained {
+        if self.builder.params.tree.outputs_per_tree > 1 {
+            self.model.join_outputs();
+        }
+        Trained { model: self.model, history: self.history, warnings }
     }
 
     fn no_split_warning(&self) -> String {

@@ -201,17 +201,10 @@ impl Model {
                 Setting::AutoTrain
             );
         }
-        let kind = match self.booster {
-            Booster::Trees | Booster::Linear { .. } => {
-                // They would describe the run before this one.
-                let is_stale = |key: &str| key.starts_with("best_");
-                self.carried.attributes.retain(|(key, _)| !is_stale(key));
-                (self.report, self.intervals) = (None, None);
-                return Ok(self);
-            }
-            Booster::VectorLeaves(_) => "has vector leaves (multi_strategy: multi_output_tree)",
-        };
-        bail!(Unsupported, "This model {kind}. It can predict here, but only XGBoost can train it.")
+        // They would describe the run before this one.
+        self.carried.attributes.retain(|(key, _)| !key.starts_with("best_"));
+        (self.report, self.intervals) = (None, None);
+        Ok(self)
     }
 }
 

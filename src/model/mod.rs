@@ -21,6 +21,8 @@ mod scorer;
 mod simd;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod testing;
+#[cfg(feature = "train")]
+mod vector_leaves;
 mod walk;
 
 pub use check::Check;

@@ -117,6 +117,10 @@ impl Checked {
     }
 
     /// Whether trees are grown by the exact method.
+    pub fn has_vector_leaves(&self) -> bool {
+        self.is("multi_strategy", "multi_output_tree")
+    }
+
     pub fn is_exact(&self) -> bool {
         self.updaters.first().is_some_and(|name| name == super::updaters::EXACT)
     }

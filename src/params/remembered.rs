@@ -98,6 +98,7 @@ impl Checked {
                 "tree_method" | "updater" | "num_parallel_tree" | "max_bin" if updates => {
                     return kept(name);
                 }
+                "multi_strategy" if !self.has_vector_leaves() => return None,
                 "base_score" if earlier.is_some() => return kept(name),
                 "base_score" => return params.base_score.as_deref().map(one_or_each),
                 "objective" => return Some(params.objective.name().into()),

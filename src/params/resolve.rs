@@ -29,7 +29,8 @@ pub fn params(
         tree: if given.is_linear() {
             TreeParams::default()
         } else {
-            tree(given, schema, &objective)?
+            let outputs_per_tree = if given.has_vector_leaves() { outputs } else { 1 };
+            TreeParams { outputs_per_tree, ..tree(given, schema, &objective)? }
         },
         booster: booster(given),
         updaters: given.updaters.clone(),

@@ -43,6 +43,11 @@ pub static PARAMETERS: &[Parameter] = &[
     row(&["monotone_constraints"], "", Directions),
     row(&["interaction_constraints"], "", Groups),
     row(&["num_parallel_tree"], "1", Whole(1, 10_000)),
+    row(
+        &["multi_strategy"],
+        "one_output_per_tree",
+        Choice(&["one_output_per_tree", "multi_output_tree"]),
+    ),
     row(&["subsample"], "1", Share),
     row(&["sampling_method"], "uniform", Choice(&["uniform", "gradient_based"])),
     row(&["colsample_bytree"], "1", Share),
@@ -106,7 +111,7 @@ pub static IGNORED: &[&str] = &[
 ];
 
 /// Names that are accepted at XGBoost's default alone.
-pub static FIXED: &[(&str, &str)] = &[("device", "cpu"), ("multi_strategy", "one_output_per_tree")];
+pub static FIXED: &[(&str, &str)] = &[("device", "cpu")];
 
 /// Names and values that XGBoost has and wasmboost does not, with what to do instead.
 pub static UNSUPPORTED: &[(&[&str], &str)] = &[

@@ -172,9 +172,7 @@ fn a_misspelt_name_comes_with_those_that_it_could_be() {
 
 #[test]
 fn what_xgboost_alone_can_do_is_refused_by_name() {
-    for (name, value) in
-        [("multi_strategy", "multi_output_tree"), ("device", "cuda"), ("updater", "grow_gpu_hist")]
-    {
+    for (name, value) in [("device", "cuda"), ("updater", "grow_gpu_hist")] {
         let error = Given::from_pairs(&[(name, value)]).check().unwrap_err();
         assert_eq!(error.code, Code::Unsupported);
         assert!(error.message.contains(&format!("params.{name} \"{value}\"")), "{error}");

@@ -52,6 +52,10 @@ pub fn chain(params: &Checked) -> Result<Vec<String>> {
         _ if names[1..].iter().any(grows) => {
             bail!(InvalidOption, "Only the first of params.updater may grow trees.")
         }
+        ProcessType::Default if params.has_vector_leaves() && names != [HIST] => bail!(
+            InvalidOption,
+            "multi_strategy \"multi_output_tree\" needs tree_method \"hist\", and no other updater."
+        ),
         _ => Ok(names.into_iter().map(String::from).collect()),
     }
 }

@@ -32,7 +32,7 @@ pub trait Host {
 pub struct Job {
     host: Rc<dyn Host>,
     clock: Clock,
-    threads: usize,
+    threads: Cell<usize>,
     progress: Cell<Progress>,
     is_phase_kept: Cell<bool>,
     slice_start: Cell<f64>,
@@ -48,7 +48,7 @@ impl Job {
         Self {
             host,
             clock,
-            threads: threads.max(1),
+            threads: Cell::new(threads.max(1)),
             progress: Cell::default(),
             is_phase_kept: Cell::default(),
             slice_start: Cell::new(f64::NEG_INFINITY),
@@ -63,7 +63,11 @@ impl Job {
     }
 
     pub fn threads(&self) -> usize {
-        self.threads
+        self.threads.get()
+    }
+
+    pub(super) fn set_threads(&self, threads: usize) {
+        self.threads.set(threads);
     }
 
     pub fn clock(&self) -> Clock {
@@ -182,7 +186,7 @@ impl Job {
         run: &(dyn Fn(T) -> Result<()> + Sync),
     ) -> Result<bool> {
         let most_tasks = tasks.size_hint().1.unwrap_or(usize::MAX);
-        let helpers = self.threads.min(most_tasks).saturating_sub(1);
+        let helpers = self.threads().min(most_tasks).saturating_sub(1);
         let start = (most_tasks > 1).then(self.clock);
         let finished = parallel::drain(tasks, helpers, run, (side_task, &|| self.slice_is_over()));
         if let Some(start) = start {

@@ -13,6 +13,8 @@ mod progress;
 pub mod radix;
 pub mod random;
 #[cfg(feature = "train")]
+mod sharing;
+#[cfg(feature = "train")]
 mod side_by_side;
 #[cfg(feature = "train")]
 mod steps;
@@ -25,6 +27,8 @@ pub use job::{Clock, Host, Job, SideTask};
 pub use parallel::thread_index;
 #[cfg(feature = "train")]
 pub use progress::{Phase, Progress, Stage, StageTimes};
+#[cfg(feature = "train")]
+pub use sharing::Sharing;
 #[cfg(feature = "train")]
 pub use side_by_side::SideBySide;
 #[cfg(feature = "train")]

@@ -1,5 +1,7 @@
 //! The kernels that divide a list of rows in two: first find each row's side, then move the rows.
 
+use std::hint::black_box;
+
 use bytemuck::cast;
 use wide::{u8x16, u16x8};
 
@@ -30,15 +32,23 @@ impl CodeSet {
         Self(cast(cast::<_, [u8x16; 16]>(members).map(bits)))
     }
 
-    /// A bit for each of sixteen codes.
+    /// A test that gives a bit for each of sixteen codes.
     #[inline(always)]
-    fn contains(&self, codes: u8x16) -> u16 {
-        let bytes = cast::<_, u8x16>(cast::<_, u16x8>(codes) >> 3u32) & u8x16::splat(31);
-        let bits =
-            self.0[0].shuffle_zeroing(bytes) | self.0[1].shuffle_zeroing(bytes ^ u8x16::splat(16));
-        let wanted =
-            cast::<_, u8x16>([0x8040_2010_0804_0201u64, 0]).shuffle(codes & u8x16::splat(7));
-        (bits & wanted).simd_eq(wanted).to_bitmask() as u16
+    fn test(&self) -> impl Fn(u8x16) -> u16 {
+        // V8 would build constants anew at every use.
+        let [low_five, sixteen, low_three, powers] = black_box([
+            u8x16::splat(31),
+            u8x16::splat(16),
+            u8x16::splat(7),
+            cast([0x8040_2010_0804_0201u64, 0]),
+        ]);
+        let [lower, upper] = self.0;
+        move |codes| {
+            let bytes = cast::<_, u8x16>(cast::<_, u16x8>(codes) >> 3u32) & low_five;
+            let bits = lower.shuffle_zeroing(bytes) | upper.shuffle_zeroing(bytes ^ sixteen);
+            let wanted = powers.shuffle(codes & low_three);
+            (bits & wanted).simd_eq(wanted).to_bitmask() as u16
+        }
     }
 }
 
@@ -82,10 +92,13 @@ impl Divider {
         (codes, stride): (&[u8], usize),
         left: &CodeSet,
     ) -> usize {
-        let gathered = &mut *self.codes;
+        let last_row = rows.iter().fold(0, |last, &row| row.max(last));
+        assert!(usize::from(last_row) < codes.len().div_ceil(stride), "rows are in their page");
+        let (gathered, goes_left) = (&mut *self.codes, left.test());
         for (block, sides) in rows.chunks(BLOCK_ROWS).zip(self.sides.chunks_mut(BLOCK_ROWS / STEP))
         {
-            let code_of = |row: u16| codes[usize::from(row) * stride];
+            // SAFETY: the assertion showed that the last row has a code.
+            let code_of = |row: u16| unsafe { *codes.get_unchecked(usize::from(row) * stride) };
             let (steps, rest) = block.as_chunks::<STEP>();
             for (step, gathered) in steps.iter().zip(gathered.as_chunks_mut::<STEP>().0) {
                 for at in 0..STEP {
@@ -97,7 +110,7 @@ impl Divider {
             }
             let sixteens = gathered.as_chunks::<16>().0.iter().take(block.len().div_ceil(16));
             for (&codes, sides) in sixteens.zip(sides.as_chunks_mut().0) {
-                *sides = left.contains(cast(codes)).to_le_bytes();
+                *sides = goes_left(cast(codes)).to_le_bytes();
             }
         }
         self.move_rows(rows)
@@ -149,6 +162,13 @@ static PACK: [[u8; 2 * STEP]; 1 << STEP] = {
 mod tests {
     use super::*;
     use crate::runtime::random::Key;
+
+    #[test]
+    #[should_panic(expected = "rows are in their page")]
+    fn a_row_beyond_the_codes_is_refused() {
+        let set = CodeSet::of_digit(&[true], 1);
+        Divider::default().divide_by_code(&mut [2, 0], (&[0; 6], 3), &set);
+    }
 
     #[test]
     fn both_kernels_agree_with_the_standard_partition() {

@@ -21,3 +21,7 @@ pub use nodes::{Condition, Node, Split, Tree};
 pub use params::{DefaultDirection, GrowPolicy, SamplingMethod, TreeParams};
 #[cfg(feature = "train")]
 pub use sums::GradientPair;
+
+/// One for each output that a tree grows on: a single one, unless it has vector leaves.
+#[cfg(feature = "train")]
+pub type ByOutput<T> = smallvec::SmallVec<[T; 1]>;

@@ -52,6 +52,8 @@ pub struct TreeParams {
     pub default_direction: DefaultDirection,
     /// Under the exact method, missing values go left in a column that is at least this full.
     pub opt_dense_col: f32,
+    /// How many outputs share each split: all under `multi_output_tree`, and otherwise 1.
+    pub outputs_per_tree: usize,
     /// A split must gain more than this. Not a parameter: it follows the scale of the labels.
     pub min_gain: f64,
 }
@@ -81,6 +83,7 @@ impl Default for TreeParams {
             refresh_leaf: true,
             default_direction: DefaultDirection::Learn,
             opt_dense_col: 1.0,
+            outputs_per_tree: 1,
             min_gain: f64::from(1e-6f32),
         }
     }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use super::ByOutput;
 use super::divide::{CodeSet, Divider};
 use super::sampling::RowSample;
 use super::sums::{GradientPair, Sums};
@@ -76,17 +77,21 @@ thread_local! {
 
 impl PagePartition {
     /// Puts the page's rows in the root, and returns the sums of the ones that sampling left out.
-    pub fn new(page_rows: Range<usize>, sample: &RowSample) -> Result<(Self, Sums)> {
+    pub fn new(page_rows: Range<usize>, sample: &RowSample) -> Result<(Self, ByOutput<Sums>)> {
         let (first_row, count) = (page_rows.start, page_rows.len() as u16);
-        let pairs = &sample.gradients().pairs()[page_rows];
-        let mut rows = memory::filled(0, pairs.len())?;
+        let outputs =
+            ByOutput::from_iter(sample.gradients().map(|it| &it.pairs()[page_rows.clone()]));
+        let mut rows = memory::filled(0, page_rows.len())?;
         rows.iter_mut().enumerate().for_each(|(at, row)| *row = at as u16);
-        let mut kept = rows.len();
-        if !sample.keeps_all() {
-            let keeps = |row: usize| sample.keeps(first_row + row, pairs[row]);
-            kept = SCRATCH.with_borrow_mut(|scratch| scratch.divider.divide(&mut rows, keeps));
-        }
-        let left_out = rows[kept..].iter().map(|&row| Sums::from(pairs[usize::from(row)])).sum();
+        let kept = SCRATCH.with_borrow_mut(|Scratch { divider, .. }| match outputs[..] {
+            _ if sample.keeps_all() => rows.len(),
+            [pairs] => divider
+                .divide(&mut rows, |row| sample.draws(first_row + row) & !pairs[row].is_idle()),
+            _ => divider.divide(&mut rows, |row| {
+                sample.draws(first_row + row) && outputs.iter().any(|pairs| !pairs[row].is_idle())
+            }),
+        });
+        let left_out = outputs.iter().map(|pairs| sum_of(pairs, &rows[kept..])).collect();
         Ok((Self { first_row, rows, spans: vec![[0..kept as u16, kept as u16..count]] }, left_out))
     }
 
@@ -128,31 +133,38 @@ impl PagePartition {
         )
     }
 
-    /// The sums of the kept rows that each split would send left. No row moves.
+    /// The sums of the kept rows that each split would send left, for each output. No row moves.
     pub fn left_sums(
         &self,
         page: PageCodes,
         routings: &[Routing],
-        gradients: &[GradientPair],
+        outputs: &[&[GradientPair]],
     ) -> Result<Vec<Sums>> {
-        let (gradients, mut rows) = (&gradients[self.page_rows()], Vec::new());
-        let left_sum = |routing: &Routing| {
+        let (mut sums, mut rows) = (Vec::with_capacity(routings.len() * outputs.len()), Vec::new());
+        for routing in routings {
             rows.clear();
             memory::extend(&mut rows, self.kept(routing.node))?;
-            if rows.is_empty() {
-                return Ok(Sums::ZERO);
-            }
-            let left =
-                SCRATCH.with_borrow_mut(|scratch| route(page, routing, &mut rows, scratch))?;
-            Ok(rows[..left].iter().map(|&row| Sums::from(gradients[usize::from(row)])).sum())
-        };
-        routings.iter().map(left_sum).collect()
+            let left = match rows.is_empty() {
+                true => 0,
+                false => {
+                    SCRATCH.with_borrow_mut(|scratch| route(page, routing, &mut rows, scratch))?
+                }
+            };
+            sums.extend(
+                outputs.iter().map(|pairs| sum_of(&pairs[self.page_rows()], &rows[..left])),
+            );
+        }
+        Ok(sums)
     }
 
     #[inline]
     fn span(&self, span: &Range<u16>) -> &[u16] {
         &self.rows[span.start.into()..span.end.into()]
     }
+}
+
+fn sum_of(pairs: &[GradientPair], rows: &[u16]) -> Sums {
+    rows.iter().map(|&row| Sums::from(pairs[usize::from(row)])).sum()
 }
 
 /// Moves the rows that go left to the front, and returns how many they are.

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::split::interacting_columns;
-use super::sums::{BLOCK_ROWS, GradientPair, Gradients};
+use super::sums::{BLOCK_ROWS, GradientPair, Gradients, Sums};
 use super::{SamplingMethod, TreeParams};
 use crate::error::Result;
 use crate::memory;
 use crate::runtime::Job;
 use crate::runtime::random::{Chance, Key, Purpose};
 
-/// A row's size in gradient-based sampling is `sqrt(g² + HESSIAN_SHARE * h²)`.
+/// A row's size in gradient-based sampling is the root of `g² + HESSIAN_SHARE * h²` over its outputs.
 const HESSIAN_SHARE: f64 = 0.1;
 /// The threshold is found in a handful of steps; past these it is close enough.
 const THRESHOLD_STEPS: usize = 32;
@@ -19,9 +19,9 @@ const LEAST_FEATURE_WEIGHT: f32 = 1e-6;
 
 /// The rows that one tree grows on, with their gradients.
 pub struct RowSample<'a> {
-    shared: &'a Gradients,
+    shared: Vec<&'a Gradients>,
     /// Replaces `shared` where sampling changed the values.
-    own: Option<Gradients>,
+    own: Vec<Gradients>,
     rate: Chance,
     key: Key,
 }
@@ -29,81 +29,91 @@ pub struct RowSample<'a> {
 impl<'a> RowSample<'a> {
     pub async fn draw(
         job: &Job,
-        gradients: &'a Gradients,
+        shared: Vec<&'a Gradients>,
         params: &TreeParams,
         tree: Key,
     ) -> Result<Self> {
-        let sample = Self {
-            shared: gradients,
-            own: None,
-            rate: Chance::new(params.subsample.into()),
-            key: tree.with(Purpose::Rows),
-        };
-        if params.sampling_method == SamplingMethod::Uniform || params.subsample >= 1.0 {
-            return Ok(sample);
+        let (rate, key) = (params.subsample.into(), tree.with(Purpose::Rows));
+        if params.sampling_method == SamplingMethod::Uniform || rate >= 1.0 {
+            return Ok(Self { shared, own: Vec::new(), rate: Chance::new(rate), key });
         }
-        let own =
-            sample_by_gradient(job, gradients.pairs(), params.subsample.into(), sample.key).await?;
-        Ok(Self { own: Some(own), rate: Chance::new(1.0), ..sample })
+        let own = sample_by_gradient(job, &shared, rate, key).await?;
+        Ok(Self { shared, own, rate: Chance::new(1.0), key })
     }
 
     /// Every row that is not idle.
-    pub fn whole(gradients: &'a Gradients) -> Self {
-        Self { shared: gradients, own: None, rate: Chance::new(1.0), key: Key::new(0) }
+    pub fn whole(gradients: &'a [Gradients]) -> Self {
+        let shared = gradients.iter().collect();
+        Self { shared, own: Vec::new(), rate: Chance::new(1.0), key: Key::new(0) }
     }
 
-    pub fn gradients(&self) -> &Gradients {
-        self.own.as_ref().unwrap_or(self.shared)
+    /// By output.
+    pub fn gradients(&self) -> impl ExactSizeIterator<Item = &Gradients> {
+        self.shared.iter().enumerate().map(|(at, &shared)| self.own.get(at).unwrap_or(shared))
+    }
+
+    pub fn pairs(&self) -> Vec<&[GradientPair]> {
+        self.gradients().map(Gradients::pairs).collect()
+    }
+
+    /// The sums of the absolute values, over all outputs.
+    pub fn magnitude(&self) -> Sums {
+        self.gradients().map(Gradients::magnitude).sum()
     }
 
     pub fn keeps_all(&self) -> bool {
-        self.rate.is_certain() && !self.gradients().may_have_idle_rows()
+        self.rate.is_certain() && !self.gradients().all(Gradients::may_have_idle_rows)
     }
 
+    /// Whether the draw keeps the row. One that is idle in every output is left out all the same.
     #[inline]
-    pub fn keeps(&self, row: usize, pair: GradientPair) -> bool {
-        !pair.is_idle() & self.key.at(row).hits(self.rate)
+    pub fn draws(&self, row: usize) -> bool {
+        self.key.at(row).hits(self.rate)
     }
 }
 
 /// Keeps a row with a probability that follows its size, and scales it up so that sums stay unbiased.
 async fn sample_by_gradient(
     job: &Job,
-    pairs: &[GradientPair],
+    outputs: &[&Gradients],
     rate: f64,
     key: Key,
-) -> Result<Gradients> {
-    let threshold = size_threshold(job, pairs, rate).await?;
-    let mut sampled = memory::copied(pairs)?;
-    job.for_each(sampled.chunks_mut(BLOCK_ROWS).enumerate(), |(block, pairs)| {
-        for (row, pair) in (block * BLOCK_ROWS..).zip(pairs) {
-            let probability = size(*pair) / threshold;
-            if probability < 1.0 {
-                let factor =
-                    if key.at(row).unit() < probability { (1.0 / probability) as f32 } else { 0.0 };
-                *pair = GradientPair {
-                    gradient: pair.gradient * factor,
-                    hessian: pair.hessian * factor,
-                };
+) -> Result<Vec<Gradients>> {
+    let threshold = size_threshold(job, outputs, rate).await?;
+    let mut all = Vec::new();
+    for gradients in outputs {
+        let mut sampled = memory::copied(gradients.pairs())?;
+        job.for_each(sampled.chunks_mut(BLOCK_ROWS).enumerate(), |(block, pairs)| {
+            for (row, pair) in (block * BLOCK_ROWS..).zip(pairs) {
+                let probability = size(outputs, row) / threshold;
+                if probability < 1.0 {
+                    let is_kept = key.at(row).unit() < probability;
+                    let factor = if is_kept { (1.0 / probability) as f32 } else { 0.0 };
+                    (pair.gradient, pair.hessian) = (pair.gradient * factor, pair.hessian * factor);
+                }
             }
-        }
-        Ok(())
-    })
-    .await?;
-    Gradients::new(job, sampled).await
+            Ok(())
+        })
+        .await?;
+        all.push(Gradients::new(job, sampled).await?);
+    }
+    Ok(all)
 }
 
 /// The size from which a row is always kept, such that the expected share of kept rows is `rate`.
-async fn size_threshold(job: &Job, pairs: &[GradientPair], rate: f64) -> Result<f64> {
-    let active = pairs.iter().filter(|pair| !pair.is_idle()).count();
+async fn size_threshold(job: &Job, outputs: &[&Gradients], rate: f64) -> Result<f64> {
+    let rows = outputs[0].pairs().len();
+    let active =
+        (0..rows).filter(|&row| outputs.iter().any(|it| !it.pairs()[row].is_idle())).count();
     let wanted = ((active as f64 * rate) as usize).max(1);
     let (mut threshold, mut certain_before) = (f64::INFINITY, usize::MAX);
     for _ in 0..THRESHOLD_STEPS {
         let tally = |(certain, rest), size| {
             if size >= threshold { (certain + 1, rest) } else { (certain, rest + size) }
         };
-        let blocks = job.map(pairs.chunks(BLOCK_ROWS), |block| {
-            Ok(block.iter().copied().map(size).fold((0, 0.0), tally))
+        let blocks = job.map((0..rows).step_by(BLOCK_ROWS), |first| {
+            let block = first..rows.min(first + BLOCK_ROWS);
+            Ok(block.map(|row| size(outputs, row)).fold((0, 0.0), tally))
         });
         let (certain, rest) = blocks
             .await?
@@ -117,9 +127,11 @@ async fn size_threshold(job: &Job, pairs: &[GradientPair], rate: f64) -> Result<
     Ok(threshold)
 }
 
-fn size(pair: GradientPair) -> f64 {
-    let (gradient, hessian) = (f64::from(pair.gradient), f64::from(pair.hessian));
-    (gradient * gradient + HESSIAN_SHARE * hessian * hessian).sqrt()
+fn size(outputs: &[&Gradients], row: usize) -> f64 {
+    let square = |sums: Sums| {
+        sums.gradient() * sums.gradient() + HESSIAN_SHARE * sums.hessian() * sums.hessian()
+    };
+    outputs.iter().map(|output| square(output.pairs()[row].into())).sum::<f64>().sqrt()
 }
 
 /// Ascending column indices.
@@ -218,10 +230,11 @@ mod tests {
             [(SamplingMethod::Uniform, 0.25), (SamplingMethod::GradientBased, 1.0)]
         {
             let params = TreeParams { subsample: 0.25, sampling_method, ..TreeParams::default() };
-            let sample = block_on(RowSample::draw(&job, &gradients, &params, Key::new(5))).unwrap();
-            let rows = sample.gradients().pairs().iter().enumerate();
+            let sample =
+                block_on(RowSample::draw(&job, [&gradients].into(), &params, Key::new(5))).unwrap();
+            let rows = sample.pairs()[0].iter().enumerate();
             let kept: Vec<f64> = rows
-                .filter(|&(row, &pair)| sample.keeps(row, pair))
+                .filter(|&(row, &pair)| sample.draws(row) && !pair.is_idle())
                 .map(|(_, pair)| pair.gradient.into())
                 .collect();
             assert!((14_600..15_400).contains(&kept.len()), "{}", kept.len());

@@ -31,13 +31,15 @@ pub(super) async fn grow(
     trees: &mut [TreeTask<'_>],
 ) -> Result<()> {
     let mut seeds = Vec::new();
-    for task in &*trees {
-        let sample = RowSample::draw(job, task.gradients, params, task.key).await?;
-        seeds.push(Seed { sample, key: task.key });
+    for tasks in trees.chunks(params.outputs_per_tree) {
+        let (gradients, key) = (tasks.iter().map(|task| task.gradients).collect(), tasks[0].key);
+        seeds.push(Seed { sample: RowSample::draw(job, gradients, params, key).await?, key });
     }
     let grown = grower.grow(job, pages, params, &seeds).await?;
-    for (task, (tree, leaves)) in trees.iter_mut().zip(grown) {
-        (task.tree, task.leaves) = (tree, Some(leaves));
+    for (tasks, (trees, leaves)) in trees.chunks_mut(params.outputs_per_tree).zip(grown) {
+        for (task, tree) in tasks.iter_mut().zip(trees) {
+            (task.tree, task.leaves) = (tree, Some(leaves.clone()));
+        }
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Grows wasm memory in large steps.
+//! The allocator: it grows wasm memory in large steps, and reuses small blocks.
 //!
 //! The standard allocator asks for 64 KiB at a time. Each request can cost a garbage collection,
 //! and with shared memory an interruption of every thread.
@@ -6,6 +6,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::arch::wasm32::memory_size;
 
+use super::small_blocks::Class;
 use crate::memory::MIB;
 
 pub const WASM_PAGE_BYTES: usize = 1 << 16;
@@ -39,20 +40,44 @@ fn add_free_space(bytes: usize) {
     }
 }
 
-// SAFETY: every block comes from `System` and goes back to it, with the caller's own arguments.
+// SAFETY: every block comes from `System` and goes back to it with one layout: its class's, which
+// is at least as large and as aligned as the caller's, or else the caller's own.
 unsafe impl GlobalAlloc for SteppedHeap {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as for the trait.
-        with_headroom(|| unsafe { System.alloc(layout) })
+        let class = Class::of(layout);
+        class.and_then(Class::take).unwrap_or_else(|| {
+            // SAFETY: as for the trait.
+            with_headroom(|| unsafe { System.alloc(class.map_or(layout, Class::layout)) })
+        })
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
-        // SAFETY: as for the trait.
-        with_headroom(|| unsafe { System.realloc(block, layout, bytes) })
+        // SAFETY: as for the trait, under which the new layout is valid.
+        unsafe {
+            let wanted = Layout::from_size_align_unchecked(bytes, layout.align());
+            match [layout, wanted].map(Class::of) {
+                [None, None] => with_headroom(|| System.realloc(block, layout, bytes)),
+                [old, new] if old == new => block,
+                _ => {
+                    let moved = self.alloc(wanted);
+                    if !moved.is_null() {
+                        moved.copy_from_nonoverlapping(block, bytes.min(layout.size()));
+                        self.dealloc(block, layout);
+                    }
+                    moved
+                }
+            }
+        }
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: as for the trait.
-        unsafe { System.dealloc(block, layout) }
+        let class = Class::of(layout);
+        if !class.is_some_and(|class| class.keep(block)) {
+            // SAFETY: as for the trait.
+            unsafe { System.dealloc(block, class.map_or(layout, Class::layout)) }
+        }
     }
 }

@@ -18,6 +18,8 @@ pub mod input;
 mod model;
 mod setting_names;
 #[cfg(feature = "train")]
+mod small_blocks;
+#[cfg(feature = "train")]
 pub mod stores;
 #[cfg(not(feature = "train"))]
 mod table;

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Model, train } from 'wasmboost';
 import { evalPython } from '../support/index.mjs';
-import { assertClose, fixture, makeRows, refusal, toBase64 } from './support.mjs';
+import { assertClose, fixture, makeRows, toBase64 } from './support.mjs';
 
 const { cases, categories } = fixture('3.1.3');
 const fileOf = (name, all = cases) => all.find((it) => it.name === name).json;
@@ -74,12 +74,13 @@ for (const [index, { name, params, before, after }] of jobs.entries()) {
   });
 }
 
-test('vector leaves and linear models are refused by name', async () => {
-  for (const name of ['vector', 'linear']) {
-    const model = await Model.load(fileOf(name === 'vector' ? 'vector targets' : name));
-    await assert.rejects(
-      train(rows, { label: 'real', model }),
-      refusal('UNSUPPORTED', RegExp(name)),
-    );
-  }
+test('a model with vector leaves is trained further, and keeps them', async () => {
+  const before = await Model.load(fileOf('vector targets'));
+  const labelColumns = ['real', 'real2', 'real3'].slice(0, before.predict([rows[0]]).length);
+  const labelled = rows.map((row) => ({ ...row, real2: -row.real, real3: row.real ** 2 }));
+  const params = { multi_strategy: 'multi_output_tree' };
+  const after = await train(labelled, { labelColumns, model: before, params, rounds: 2 });
+  assert.deepEqual(after.predict(rows, { rounds: before.rounds }), before.predict(rows));
+  assert.notDeepEqual(after.predict(rows), before.predict(rows));
+  assert.equal(after.predict([rows[0]], { output: 'leaf' }).length, after.rounds);
 });

@@ -54,6 +54,13 @@ const logistic = (params, options) => ({
 const ndcg = (params) => ({ ...ranked('kind'), params: { objective: 'rank:ndcg', ...params } });
 const update = (params) => ({ process_type: 'update', ...params });
 
+/** Its leaves are large, since XGBoost cannot work out a flipped split's gain again for vectors. */
+const vectors = (params, options = { labelColumns: ['value', 'other'] }) => ({
+  params: { multi_strategy: 'multi_output_tree', max_depth: 3, min_child_weight: 100, ...params },
+  comparesFreshRows: true,
+  ...options,
+});
+
 const CONTROLS = [
   // Large leaves leave no ties, so rows that neither side trained on must agree too.
   squared({ max_depth: 3, min_child_weight: 150 }, { comparesFreshRows: true }),
@@ -93,6 +100,12 @@ const CONTROLS = [
   squared({}, { features: ['rare', ...SCARCE], isSparse: true }),
   squared({ num_parallel_tree: 3 }),
   { label: 'kind', params: { objective: 'multi:softprob', num_class: 4, num_parallel_tree: 2 } },
+  vectors({}),
+  vectors({ objective: 'multi:softprob', num_class: 4, min_child_weight: 40 }, { label: 'kind' }),
+  vectors({ alpha: 5, gamma: 20, max_cat_to_onehot: 100, num_parallel_tree: 2 }),
+  vectors({ monotone_constraints: '(1,0,-1,1)', max_delta_step: 1.5 }),
+  vectors({ grow_policy: 'lossguide', max_leaves: 9, max_depth: 0 }),
+  vectors({ rate_drop: 1 }),
   { label: 'count', params: { objective: 'count:poisson', max_delta_step: 0.2, alpha: 2 } },
   squared({ eval_metric: ['mphe', 'quantile'], huber_slope: 0.3, quantile_alpha: 0.2 }),
   ndcg({ lambdarank_num_pair_per_sample: 4 }),

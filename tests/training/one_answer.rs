@@ -6,7 +6,7 @@ use wasmboost::table::{Matrix, Values};
 
 use crate::fixtures::*;
 
-const SETUPS: [&Pairs; 8] = [
+const SETUPS: [&Pairs; 10] = [
     &[],
     &[("objective", "multi:softprob"), ("subsample", "0.3"), ("colsample_bynode", "0.6")],
     &[
@@ -23,6 +23,20 @@ const SETUPS: [&Pairs; 8] = [
         ("updater", "grow_quantile_histmaker,prune"),
         ("max_depth", "9"),
         ("colsample_bylevel", "0.8"),
+    ],
+    &[
+        ("objective", "multi:softprob"),
+        ("multi_strategy", "multi_output_tree"),
+        ("subsample", "0.1"),
+        ("sampling_method", "gradient_based"),
+        ("max_depth", "4"),
+    ],
+    &[
+        ("objective", "multi:softprob"),
+        ("multi_strategy", "multi_output_tree"),
+        ("grow_policy", "symmetric"),
+        ("subsample", "0.2"),
+        ("colsample_bynode", "0.4"),
     ],
 ];
 

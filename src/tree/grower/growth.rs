@@ -14,18 +14,15 @@ use crate::tree::partition::Routing;
 use crate::tree::sampling::{Columns, node_columns, tree_columns};
 use crate::tree::split::{Bounds, Candidate, GainScorer, Rule, Search};
 use crate::tree::sums::{HistogramPool, LaneSet, Sums, TileHistogram};
-use crate::tree::{Condition, GrowPolicy, Node, Split, Tree};
+use crate::tree::{ByOutput, Condition, GrowPolicy, Node, Split, Tree};
 
 /// A node's histogram, by tile. A tile that the tree does not use stays empty.
 pub(super) type Histogram = Vec<Mutex<Option<TileHistogram>>>;
 
 /// A node of the growing tree, numbered as in the partitions.
 pub(super) struct GrowingNode {
-    pub sums: Sums,
+    pub outputs: ByOutput<NodeOutput>,
     pub depth: usize,
-    /// The bounds of its own weight, which are its parent's, and those of its children's.
-    own_bounds: Bounds,
-    bounds: Bounds,
     key: Key,
     /// The columns split on above it, if there are interaction constraints.
     path: Vec<u32>,
@@ -37,6 +34,14 @@ pub(super) struct GrowingNode {
     pub left_child: Option<usize>,
     /// Its index in the tree, once its parent is accepted.
     node: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct NodeOutput {
+    pub sums: Sums,
+    /// The bounds of its own weight, which are its parent's, and those of its children's.
+    own_bounds: Bounds,
+    bounds: Bounds,
 }
 
 /// What a pass learned about a node.
@@ -60,17 +65,22 @@ pub(super) struct Growth<'a> {
     pub root_is_searched: bool,
     /// The expanded nodes, in order.
     expanded: Vec<usize>,
-    /// The leaves of `tree` that have a split to offer.
+    /// The leaves of the tree that have a split to offer.
     frontier: BinaryHeap<Turn>,
-    tree: Tree,
+    /// The tree's nodes so far: each one's place in `growing`, and its split.
+    accepted: Vec<(usize, Option<Split>)>,
 }
 
 impl<'a> Growth<'a> {
-    pub fn new(layout: &'a Layout, scorer: &'a GainScorer<'a>, key: Key, total: Sums) -> Self {
+    pub fn new(layout: &'a Layout, scorer: &'a GainScorer<'a>, key: Key, totals: &[Sums]) -> Self {
         let columns = tree_columns(scorer.params, layout.columns.len(), key);
+        let unbounded = |&sums| NodeOutput { sums, own_bounds: Bounds::NONE, bounds: Bounds::NONE };
         let root = GrowingNode {
             node: Some(0),
-            ..GrowingNode::new(total, key.with(Purpose::NodeColumns))
+            ..GrowingNode::new(
+                totals.iter().map(unbounded).collect(),
+                key.with(Purpose::NodeColumns),
+            )
         };
         Self {
             layout,
@@ -78,7 +88,7 @@ impl<'a> Growth<'a> {
             key,
             lanes: LaneSet::by_tile(layout, &*columns).into(),
             columns,
-            tree: Tree { nodes: vec![root.to_leaf(scorer)] },
+            accepted: vec![(0, None)],
             growing: vec![root],
             root_is_searched: false,
             expanded: Vec::new(),
@@ -90,7 +100,7 @@ impl<'a> Growth<'a> {
     pub fn splits_left(&self) -> usize {
         match self.scorer.params.max_leaves {
             0 => usize::MAX,
-            most => most.saturating_sub(self.tree.nodes.len().div_ceil(2)),
+            most => most.saturating_sub(self.accepted.len().div_ceil(2)),
         }
     }
 
@@ -98,7 +108,7 @@ impl<'a> Growth<'a> {
     /// had a better split.
     pub fn wanted(&self) -> Vec<usize> {
         let mut frontier = self.frontier.clone();
-        let mut order = self.tree.nodes.len();
+        let mut order = self.accepted.len();
         let mut wanted = Vec::new();
         for _ in 0..self.splits_left() {
             let Some((_, _, id)) = frontier.pop() else { break };
@@ -117,19 +127,22 @@ impl<'a> Growth<'a> {
     pub fn expand(&mut self, id: usize) -> [usize; 2] {
         let (parent, scorer) = (&self.growing[id], self.scorer);
         let best = parent.best();
-        let sums = [best.left, parent.sums - best.left];
-        let weights = sums.map(|sums| scorer.weight(sums, parent.bounds));
-        let bounds = parent.bounds.split(scorer.direction(best.column), weights);
+        let (mut outputs, direction) =
+            ([ByOutput::new(), ByOutput::new()], scorer.direction(best.column));
+        for (output, &left) in parent.outputs.iter().zip(&best.left) {
+            outputs
+                .iter_mut()
+                .zip(output.split(scorer, direction, left))
+                .for_each(|(side, it)| side.push(it));
+        }
         let mut path = parent.path.clone();
         if !scorer.params.interaction_constraints.is_empty() && !path.contains(&best.column) {
             path.push(best.column);
         }
         let children = [0, 1].map(|side| GrowingNode {
             depth: parent.depth + 1,
-            own_bounds: parent.bounds,
-            bounds: bounds[side],
             path: path.clone(),
-            ..GrowingNode::new(sums[side], parent.key.at(side))
+            ..GrowingNode::new(std::mem::take(&mut outputs[side]), parent.key.at(side))
         });
         let left = self.growing.len();
         self.growing[id].left_child = Some(left);
@@ -159,14 +172,16 @@ impl<'a> Growth<'a> {
     }
 
     /// `None` if the node is too light to split.
-    pub fn search(&self, id: usize) -> Option<Search<'a>> {
-        let GrowingNode { sums, own_bounds, bounds, .. } = self.growing[id];
-        self.scorer.can_split(sums).then(|| Search {
-            scorer: self.scorer,
+    pub fn search(&self, id: usize) -> Option<Vec<Search<'a>>> {
+        let (node, scorer) = (&self.growing[id], self.scorer);
+        let search = |&NodeOutput { sums, own_bounds, bounds }| Search {
+            scorer,
             total: sums,
             bounds,
-            score: self.scorer.score(sums, own_bounds),
-        })
+            score: scorer.score(sums, own_bounds),
+        };
+        let mean_hessian = node.hessian() / node.outputs.len() as f64;
+        scorer.can_split(mean_hessian).then(|| node.outputs.iter().map(search).collect())
     }
 
     /// The columns that the node may split on, or `None` for all.
@@ -190,9 +205,11 @@ impl<'a> Growth<'a> {
     /// Takes a pass's findings, and accepts every split whose turn has come.
     pub fn absorb(&mut self, outcomes: Vec<Outcome>, pool: &HistogramPool) {
         for Outcome { id, best, histogram } in outcomes {
-            let total = self.growing[id].sums.hessian();
-            let is_sound =
-                |best: &Candidate| best.left.hessian() != 0.0 && best.left.hessian() != total;
+            let total = self.growing[id].hessian();
+            let is_sound = |best: &Candidate| {
+                let left: f64 = best.left.iter().map(|sums| sums.hessian()).sum();
+                left != 0.0 && left != total
+            };
             self.growing[id].best =
                 best.filter(|best| is_sound(best) && self.scorer.is_worth_a_split(best.gain));
             match self.growing[id].best {
@@ -212,18 +229,25 @@ impl<'a> Growth<'a> {
         }
     }
 
-    /// The tree, and each leaf's index in it and among the growing nodes.
-    pub fn finish(self, pool: &HistogramPool) -> (Tree, Vec<(usize, usize)>) {
-        let mut leaves = Vec::new();
-        for (index, node) in self.growing.into_iter().enumerate() {
-            leaves.extend(
-                node.node
-                    .filter(|&node| self.tree.nodes[node].split.is_none())
-                    .map(|node| (node, index)),
-            );
-            release(node.histogram, pool);
-        }
-        (self.tree, leaves)
+    /// The tree of each output, all with the same splits, and each leaf's index in them and among
+    /// the growing nodes.
+    pub fn finish(mut self, pool: &HistogramPool) -> (ByOutput<Tree>, Vec<(usize, usize)>) {
+        self.growing.iter_mut().for_each(|node| release(node.histogram.take(), pool));
+        let tree = |output: usize| {
+            let node = |(id, split): &(usize, Option<Split>)| {
+                let NodeOutput { sums, own_bounds, .. } = self.growing[*id].outputs[output];
+                let weight = self.scorer.weight(sums, own_bounds);
+                let value = if split.is_some() { 0.0 } else { weight * self.scorer.params.eta };
+                // XGBoost's files hold a weight with `eta` applied in leaves below the root.
+                let base_weight = if split.is_some() || *id == 0 { weight } else { value };
+                let cover = (self.growing[*id].hessian() as f32).min(f32::MAX);
+                Node { split: split.clone(), value, base_weight, cover }
+            };
+            Tree { nodes: self.accepted.iter().map(node).collect() }
+        };
+        let leaves = self.accepted.iter().enumerate().filter(|(_, (_, split))| split.is_none());
+        let trees = (0..self.growing[0].outputs.len()).map(tree);
+        (trees.collect(), leaves.map(|(node, &(id, _))| (node, id)).collect())
     }
 
     fn turn(&self, id: usize, order: usize) -> Option<Turn> {
@@ -233,7 +257,7 @@ impl<'a> Growth<'a> {
     }
 
     fn accept(&mut self, id: usize, left_child: usize) {
-        let first = self.tree.nodes.len();
+        let first = self.accepted.len();
         let best = self.growing[id].best();
         let cuts = self.layout.cuts(best.column as usize);
         // No finite threshold has every possible value below it, but negative infinity has none.
@@ -252,28 +276,22 @@ impl<'a> Growth<'a> {
             right: first as u32 + 1,
             gain: self.scorer.recorded(best.gain),
         };
-        let parent = &self.growing[id];
-        self.tree.nodes[parent.node.expect("the frontier is in the tree")] =
-            Node { split: Some(split), value: 0.0, ..parent.to_leaf(self.scorer) };
+        self.accepted[self.growing[id].node.expect("the frontier is in the tree")].1 = Some(split);
 
         for place in 0..2 {
             let side = place ^ usize::from(mirrored);
             self.growing[left_child + side].node = Some(first + place);
-            let leaf = self.growing[left_child + side].to_leaf(self.scorer);
-            // XGBoost's files hold a leaf's weight with `eta` applied, and an inner node's without.
-            self.tree.nodes.push(Node { base_weight: leaf.value, ..leaf });
+            self.accepted.push((left_child + side, None));
             self.frontier.extend(self.turn(left_child + side, first + side));
         }
     }
 }
 
 impl GrowingNode {
-    fn new(sums: Sums, key: Key) -> Self {
+    fn new(outputs: ByOutput<NodeOutput>, key: Key) -> Self {
         Self {
-            sums,
+            outputs,
             depth: 0,
-            own_bounds: Bounds::NONE,
-            bounds: Bounds::NONE,
             key,
             path: Vec::new(),
             best: None,
@@ -287,10 +305,19 @@ impl GrowingNode {
         self.best.as_ref().expect("only nodes with a split are expanded")
     }
 
-    fn to_leaf(&self, scorer: &GainScorer) -> Node {
-        let weight = scorer.weight(self.sums, self.own_bounds);
-        let cover = (self.sums.hessian() as f32).min(f32::MAX);
-        Node { split: None, value: weight * scorer.params.eta, base_weight: weight, cover }
+    /// Over all outputs.
+    fn hessian(&self) -> f64 {
+        self.outputs.iter().map(|output| output.sums.hessian()).sum()
+    }
+}
+
+impl NodeOutput {
+    fn split(self, scorer: &GainScorer, direction: i8, left: Sums) -> [Self; 2] {
+        let sums = [left, self.sums - left];
+        let own_bounds =
+            scorer.pooled_weight(sums, self.bounds, direction).map_or(self.bounds, Bounds::only);
+        let bounds = self.bounds.split(direction, sums.map(|sums| scorer.weight(sums, own_bounds)));
+        [0, 1].map(|side| Self { sums: sums[side], own_bounds, bounds: bounds[side] })
     }
 }
 

@@ -1,19 +1,22 @@
 //! The leaf that each training row reached.
 
+use std::sync::Arc;
+
 use crate::error::Result;
 use crate::runtime::Job;
 use crate::tree::Tree;
 use crate::tree::partition::PagePartition;
 
+#[derive(Clone)]
 pub struct RowLeaves {
-    pages: Vec<PagePartition>,
+    pages: Arc<[PagePartition]>,
     /// Each leaf's index in the tree, and in the partitions.
     leaves: Vec<(usize, usize)>,
 }
 
 impl RowLeaves {
     pub(super) fn new(pages: Vec<PagePartition>, leaves: Vec<(usize, usize)>) -> Self {
-        Self { pages, leaves }
+        Self { pages: pages.into(), leaves }
     }
 
     /// Adds `weight` times its leaf's value to one output of every row, without walking the tree.

@@ -3,6 +3,7 @@
 //! Each pass applies the splits that the last one found and finds the best splits of their
 //! children. Data in memory is just the case where a pass has one window of pages.
 
+mod build;
 mod growth;
 mod leaves;
 mod page_rows;
@@ -20,8 +21,8 @@ use self::sample_copy::SampleCopier;
 use super::partition::PagePartition;
 use super::sampling::RowSample;
 use super::split::{GainScorer, LevelGains};
-use super::sums::{HistogramPool, Sums};
-use super::{GrowPolicy, Tree, TreeParams};
+use super::sums::{Gradients, HistogramPool, Sums, subtract_from};
+use super::{ByOutput, GrowPolicy, Tree, TreeParams};
 use crate::error::Result;
 use crate::memory::MIB;
 use crate::pages::{BinnedPages, Pages, ResidentPages};
@@ -37,6 +38,9 @@ pub struct Seed<'a> {
     pub key: Key,
 }
 
+/// A seed's tree for each of its outputs, and where its rows are in them.
+pub type Grown = (ByOutput<Tree>, RowLeaves);
+
 /// Keeps memory from one round to the next.
 #[derive(Default)]
 pub struct Grower {
@@ -49,7 +53,7 @@ pub struct Grower {
 struct TreeRows<'a> {
     sample: &'a RowSample<'a>,
     pages: Vec<PagePartition>,
-    total: Sums,
+    totals: ByOutput<Sums>,
 }
 
 impl Grower {
@@ -59,7 +63,7 @@ impl Grower {
         pages: Pages<'_>,
         params: &TreeParams,
         seeds: &[Seed<'_>],
-    ) -> Result<Vec<(Tree, RowLeaves)>> {
+    ) -> Result<Vec<Grown>> {
         match pages {
             Pages::Resident(pages) => self.grow_apart(job, pages, params, seeds).await,
             Pages::Stored(pages) => self.grow_in_shared_passes(job, pages, params, seeds).await,
@@ -72,7 +76,7 @@ impl Grower {
         pages: &ResidentPages,
         params: &TreeParams,
         seeds: &[Seed<'_>],
-    ) -> Result<Vec<(Tree, RowLeaves)>> {
+    ) -> Result<Vec<Grown>> {
         let mut trees = Vec::from_iter(seeds.chunks(1).map(|seed| (seed, Vec::new())));
         let pool = &self.pool;
         let grow = async |job: &Job, (seed, grown): &mut (&[Seed], Vec<_>)| {
@@ -89,7 +93,7 @@ impl Grower {
         pages: &BinnedPages,
         params: &TreeParams,
         seeds: &[Seed<'_>],
-    ) -> Result<Vec<(Tree, RowLeaves)>> {
+    ) -> Result<Vec<Grown>> {
         let together = match params.grow_policy {
             GrowPolicy::Symmetric => LEVEL_GAINS_BYTES / LevelGains::bytes(pages.layout()).max(1),
             _ => seeds.len(),
@@ -109,14 +113,15 @@ async fn grow_together(
     pool: &HistogramPool,
     params: &TreeParams,
     seeds: &[Seed<'_>],
-) -> Result<Vec<(Tree, RowLeaves)>> {
+) -> Result<Vec<Grown>> {
     let stage = job.enter(Stage::Partition);
     let mut rows = TreeRows::at_roots(job, pages, seeds.iter().map(|seed| &seed.sample)).await?;
-    let scorer =
-        |seed: &Seed| GainScorer::new(params, seed.sample.gradients().magnitude().gradient());
+    let scorer = |seed: &Seed| GainScorer::new(params, seed.sample.magnitude().gradient());
     let scorers: Vec<GainScorer> = seeds.iter().map(scorer).collect();
     let mut growths: Vec<Growth> = (0..seeds.len())
-        .map(|tree| Growth::new(pages.layout(), &scorers[tree], seeds[tree].key, rows[tree].total))
+        .map(|tree| {
+            Growth::new(pages.layout(), &scorers[tree], seeds[tree].key, &rows[tree].totals)
+        })
         .collect();
 
     let copy = match (pages, copier) {
@@ -125,7 +130,8 @@ async fn grow_together(
     };
     if let Some(copy) = copy {
         let copied = Pages::Resident(&copy.pages);
-        let samples: Vec<RowSample> = copy.gradients.iter().map(RowSample::whole).collect();
+        let samples: Vec<RowSample> =
+            copy.gradients.iter().map(|it| RowSample::whole(it)).collect();
         let mut copied_rows = TreeRows::at_roots(job, copied, samples.iter()).await?;
         run_passes(job, copied, pool, &mut growths, &mut copied_rows).await?;
         pass::run(job, pages, pool, &PassPlan::route_again(&growths), &mut rows).await?;
@@ -172,11 +178,12 @@ impl<'a> TreeRows<'a> {
             let roots = job
                 .map(pages.page_rows().into_iter(), |rows| PagePartition::new(rows, sample))
                 .await?;
-            let total = sample.gradients().total() - roots.iter().map(|root| root.1).sum();
+            let mut totals = ByOutput::from_iter(sample.gradients().map(Gradients::total));
+            roots.iter().for_each(|(_, left_out)| subtract_from(&mut totals, left_out));
             trees.push(Self {
                 sample,
                 pages: roots.into_iter().map(|root| root.0).collect(),
-                total,
+                totals,
             });
         }
         Ok(trees)

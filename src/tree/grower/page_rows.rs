@@ -1,10 +1,11 @@
 //! What the histogram tasks of all tiles need to know about one page's rows, worked out once.
 
-use super::tasks::Build;
+use super::build::Build;
 use crate::error::Result;
 use crate::memory::{self, MIB};
 use crate::pages::Layout;
 use crate::runtime::Job;
+use crate::tree::ByOutput;
 use crate::tree::partition::PagePartition;
 use crate::tree::sums::{GradientPair, gather_gradients};
 
@@ -17,7 +18,7 @@ pub(super) struct PageRows {
     pub marks: Vec<u16>,
     /// The gradients of each build's rows, one build after another. Read in order, they take a
     /// fraction of the cache misses that they would in their page.
-    gathered: Vec<GradientPair>,
+    gathered: ByOutput<Vec<GradientPair>>,
     /// Where each build's gradients start, if they are gathered.
     starts: Vec<u16>,
 }
@@ -27,7 +28,7 @@ impl PageRows {
     pub async fn of_each(
         job: &Job,
         layout: &Layout,
-        (pages, gradients): (&[PagePartition], &[GradientPair]),
+        (pages, outputs): (&[PagePartition], &[&[GradientPair]]),
         builds: &[Build<'_>],
         room: &mut usize,
     ) -> Result<Vec<Self>> {
@@ -38,8 +39,8 @@ impl PageRows {
             let rows = builds.iter().map(|build| build.rows(page).len());
             let is_in_order = rows.clone().any(|rows| rows == page.page_rows().len());
             let count = if shares_gradients && !is_in_order { rows.sum() } else { 0 };
-            let count = if count <= *room { count } else { 0 };
-            *room -= count;
+            let count = if count <= *room / outputs.len() { count } else { 0 };
+            *room -= count * outputs.len();
             to_gather.push(count);
         }
         if !needs_marks && to_gather.iter().all(|&count| count == 0) {
@@ -47,26 +48,31 @@ impl PageRows {
         }
         job.map(pages.iter().zip(to_gather), |(page, count)| {
             let marks = if needs_marks { marks(page, builds)? } else { Vec::new() };
-            let (mut gathered, mut starts) = (memory::with_capacity(count)?, Vec::new());
-            for build in builds.iter().filter(|_| count > 0) {
-                starts.push(gathered.len() as u16);
-                gather_gradients(&mut gathered, &gradients[page.page_rows()], build.rows(page));
+            let (mut gathered, mut starts) = (ByOutput::new(), Vec::new());
+            for pairs in outputs.iter().filter(|_| count > 0) {
+                let mut own = memory::with_capacity(count)?;
+                starts.clear();
+                for build in builds {
+                    starts.push(own.len() as u16);
+                    gather_gradients(&mut own, &pairs[page.page_rows()], build.rows(page));
+                }
+                gathered.push(own);
             }
             Ok(Self { marks, gathered, starts })
         })
         .await
     }
 
-    /// The gradients of a build's rows, out of those `of_page`.
+    /// The gradients of a build's rows, out of one output's `of_page`.
     #[inline]
     pub fn gradients<'a>(
         &'a self,
         (build, rows): (usize, &[u16]),
-        of_page: &'a [GradientPair],
+        (output, of_page): (usize, &'a [GradientPair]),
         scratch: &'a mut Vec<GradientPair>,
     ) -> &'a [GradientPair] {
         if let Some(&start) = self.starts.get(build) {
-            return &self.gathered[start.into()..][..rows.len()];
+            return &self.gathered[output][start.into()..][..rows.len()];
         }
         // A node's rows ascend, so all of them are the page as it stands.
         if rows.len() == of_page.len() {

@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::sync::Mutex;
 
 use super::TreeRows;
+use super::build::{Build, Target};
 use super::growth::{Histogram, Outcome};
 use super::page_rows::{GATHERED_PAIRS, PageRows};
 use super::plan::{NodeRequest, PassPlan, TreePlan};
-use super::tasks::{self, Build, Target, Window};
+use super::tasks::{self, Window};
 use crate::error::Result;
 use crate::pages::{BinnedPage, Layout, Pages};
 use crate::runtime::{Job, Stage};
@@ -59,9 +60,9 @@ pub(super) async fn run(
         for (((tree, partitions), builds), plan) in
             trees.iter().zip(partitions).zip(&*builds).zip(&plan.trees)
         {
-            let gradients = tree.sample.gradients().pairs();
+            let gradients = tree.sample.pairs();
             let rows =
-                PageRows::of_each(job, layout, (partitions, gradients), builds, &mut room).await?;
+                PageRows::of_each(job, layout, (partitions, &gradients), builds, &mut room).await?;
             views.push(Window {
                 pages: &window,
                 partitions,
@@ -79,14 +80,15 @@ pub(super) async fn run(
     Ok(builds.into_iter().flatten().map(outcomes).collect())
 }
 
-/// The sums that each tree's splits would send left. Without any splits, no page is read.
+/// The sums that each tree's splits would send left, for each output. Without any splits, no page is read.
 pub(super) async fn left_sums(
     job: &Job,
     pages: Pages<'_>,
     routings: &[Vec<Routing>],
     trees: &[TreeRows<'_>],
 ) -> Result<Vec<Vec<Sums>>> {
-    let mut sums: Vec<_> = routings.iter().map(|tree| vec![Sums::ZERO; tree.len()]).collect();
+    let mut sums: Vec<_> =
+        routings.iter().map(|tree| vec![Sums::ZERO; tree.len() * trees[0].totals.len()]).collect();
     if routings.iter().all(Vec::is_empty) {
         return Ok(sums);
     }
@@ -99,9 +101,9 @@ pub(super) async fn left_sums(
         let window: Vec<_> = held.iter().map(|page| BinnedPage::new(layout, page)).collect();
         let of_page = |task: usize| {
             let (tree, at) = (task / window.len(), task % window.len());
-            let (page, gradients) = (first + at, trees[tree].sample.gradients().pairs());
+            let (page, gradients) = (first + at, trees[tree].sample.pairs());
             let codes = (window[at], lanes.get(page));
-            Ok((tree, trees[tree].pages[page].left_sums(codes, &routings[tree], gradients)?))
+            Ok((tree, trees[tree].pages[page].left_sums(codes, &routings[tree], &gradients)?))
         };
         for (tree, more) in job.map(0..trees.len() * window.len(), of_page).await? {
             add_into(&mut sums[tree], &more);

@@ -44,7 +44,7 @@ pub(super) struct Siblings<'a> {
 pub(super) struct NodeRequest<'a> {
     pub id: usize,
     /// `None` if the node is too light to split.
-    pub search: Option<Search<'a>>,
+    pub search: Option<Vec<Search<'a>>>,
     pub columns: Option<Columns>,
     /// Whether its histogram could serve again, as for its children's.
     pub is_ancestor: bool,
@@ -65,7 +65,8 @@ impl<'a> PassPlan<'a> {
     pub fn room(growths: &[Growth], pages: Pages<'_>) -> (usize, usize) {
         let layout = pages.layout();
         let histogram_bytes: usize = layout.tiles.iter().map(HistogramPool::bytes).sum();
-        let capacity = HISTOGRAM_BYTES / histogram_bytes.max(1);
+        let capacity =
+            HISTOGRAM_BYTES / histogram_bytes.max(1) / growths[0].scorer.params.outputs_per_tree;
         let kept = growths
             .iter()
             .flat_map(|growth| &growth.growing)

@@ -21,8 +21,8 @@ pub(super) struct SampleCopier {
 
 pub(super) struct SampleCopy {
     pub pages: ResidentPages,
-    /// For each tree. A row that only another tree keeps is idle.
-    pub gradients: Vec<Gradients>,
+    /// For each tree and output. A row that only another tree keeps is idle.
+    pub gradients: Vec<Vec<Gradients>>,
 }
 
 impl SampleCopier {
@@ -38,8 +38,8 @@ impl SampleCopier {
         }
         let kept = job.map(0..trees[0].pages.len(), |page| Ok(kept_by_any(trees, page))).await?;
         let count: usize = kept.iter().map(Vec::len).sum();
-        let row_bytes =
-            pages.layout().row_bytes() + (trees.len() * size_of::<GradientPair>()) as f64;
+        let row_bytes = pages.layout().row_bytes()
+            + (trees.len() * params.outputs_per_tree * size_of::<GradientPair>()) as f64;
         let bytes = count as f64 * row_bytes;
         if self.room.as_ref().is_none_or(|room| (room.bytes() as f64) < bytes) {
             self.room = None;
@@ -67,7 +67,9 @@ impl SampleCopier {
             let pages = tree.pages.iter().zip(&kept);
             let rows = pages
                 .flat_map(|(page, rows)| rows.iter().map(|&row| page.first_row + usize::from(row)));
-            tree.sample.gradients().select(count, rows, |row, pair| tree.sample.keeps(row, pair))
+            let select =
+                |all: &Gradients| all.select(count, rows.clone(), |row| tree.sample.draws(row));
+            tree.sample.gradients().map(select).collect()
         });
         Ok(Some(SampleCopy { gradients: gradients.await?, pages: pages.of_selection(copies) }))
     }

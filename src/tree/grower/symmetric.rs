@@ -5,16 +5,17 @@
 
 use std::collections::VecDeque;
 
-use super::growth::{Growth, release};
+use super::growth::{Growth, NodeOutput, release};
 use super::plan::{MAX_SPLITS_PER_PASS, NodeRequest, PassPlan, TreePlan};
 use super::{TreeRows, pass};
 use crate::error::Result;
 use crate::pages::{Layout, Pages};
 use crate::runtime::Job;
+use crate::tree::ByOutput;
 use crate::tree::partition::Routing;
 use crate::tree::sampling::Columns;
 use crate::tree::split::{Candidate, LevelGains, NodeGain};
-use crate::tree::sums::{HistogramPool, Sums, column_cells};
+use crate::tree::sums::{HistogramPool, Sums, column_cells, plane_cells};
 
 /// One tree's current level.
 struct Level {
@@ -38,9 +39,7 @@ pub(super) async fn run_passes(
 ) -> Result<()> {
     let layout = pages.layout();
     let gains: Vec<LevelGains> = (growths.iter().zip(&*rows))
-        .map(|(growth, rows)| {
-            LevelGains::new(layout, growth.scorer, rows.sample.gradients().magnitude())
-        })
+        .map(|(growth, rows)| LevelGains::new(layout, growth.scorer, rows.sample.magnitude()))
         .collect();
     let mut levels: Vec<Level> = growths.iter().map(Level::root).collect();
     loop {
@@ -160,17 +159,24 @@ impl Level {
         let mut takers = Vec::with_capacity(self.leaves.len());
         for &id in &self.leaves {
             let node = &growth.growing[id];
-            let left = match &node.histogram {
-                None => measured.next().expect("a sum for each leaf without a histogram"),
+            let left: ByOutput<Sums> = match &node.histogram {
+                None => measured.by_ref().take(node.outputs.len()).collect(),
                 Some(histogram) => {
                     let histogram = histogram[tile].lock().unwrap();
                     let histogram = histogram.as_ref().expect("it has all the tree's tiles");
-                    let lane = &histogram[layout.tiles[tile].lane_cells(member.lane)];
-                    left_of(column_cells(lane, member, &mut scratch), &routes, node.sums)
+                    let planes = histogram.chunks(plane_cells(&layout.tiles[tile]));
+                    let left = |(plane, output): (&[Sums], &NodeOutput)| {
+                        let lane = &plane[layout.tiles[tile].lane_cells(member.lane)];
+                        left_of(column_cells(lane, member, &mut scratch), &routes, output.sums)
+                    };
+                    planes.zip(&node.outputs).map(left).collect()
                 }
             };
-            let search = growth.search(id).expect("the leaf was searched");
-            let gain = NodeGain::new(&search).of(left, growth.scorer.direction(split.column));
+            let searches = growth.search(id).expect("the leaf was searched");
+            let direction = growth.scorer.direction(split.column);
+            let gains =
+                searches.iter().zip(&left).map(|(it, &left)| NodeGain::new(it).of(left, direction));
+            let gain: f64 = gains.sum();
             if gain > 0.0 {
                 takers.push((id, gain, left));
             }
@@ -180,14 +186,15 @@ impl Level {
             takers.truncate(growth.splits_left());
             takers.sort_by_key(|taker| taker.0);
         }
-        for &(id, gain, left) in &takers {
+        let has_grown = !takers.is_empty();
+        for (id, gain, left) in takers {
             let gain = growth.scorer.scaled(gain);
             growth.split_now(id, Candidate { gain, left, ..split.clone() });
         }
 
         self.depth += 1;
         self.path.push(split.column);
-        self.columns = growth.level_columns(self.depth, &self.path).filter(|_| !takers.is_empty());
+        self.columns = growth.level_columns(self.depth, &self.path).filter(|_| has_grown);
         self.waiting.extend(self.leaves.drain(..));
     }
 }

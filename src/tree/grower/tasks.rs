@@ -6,57 +6,36 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::growth::{Histogram, Outcome};
+use super::build::Build;
 use super::page_rows::PageRows;
-use super::plan::NodeRequest;
 use crate::error::Result;
 use crate::pages::{BinnedPage, Layout, Tile, TileKind};
 use crate::runtime::{Claims, Job, SideTask, Stage};
 use crate::tree::partition::PagePartition;
-use crate::tree::split::{Candidate, Gaps, LevelGains, NodeGain, ScanBuffers};
 use crate::tree::sums::{
-    GradientPair, HistogramPool, LaneSet, Sums, TileHistogram, accumulate_dense, accumulate_sparse,
-    add_into, column_cells, subtract_from,
+    GradientPair, HistogramPool, LaneSet, accumulate_dense, accumulate_sparse, add_into,
+    plane_cells,
 };
 
 /// A task's nodes take turns on each page, so their histograms should fit the second-level cache
 /// together with the page's tile and gradients.
 const GROUP_BYTES: usize = 560 << 10;
 /// Work is counted in additions to a cell, each about a nanosecond.
-const MIN_TASK_WORK: usize = 30_000;
+const MIN_TASK_WORK: usize = 120_000;
 const MAX_TASK_WORK: usize = 3_000_000;
 /// Enough for the threads to finish at about the same time.
 const TASKS_PER_THREAD: u64 = 24;
 /// The work of clearing, subtracting and searching, for each cell.
 const CELL_WORK: usize = 3;
 
-/// A node whose histogram comes from its rows, and the sibling whose histogram follows from that.
-pub(super) struct Build<'a> {
-    pub node: Target<'a>,
-    /// Starts with the parent's histogram.
-    pub sibling: Option<Target<'a>>,
-    /// Whether the node's histogram holds its rows already.
-    pub is_summed: bool,
-    /// By tile, if it needs fewer lanes than its tree.
-    pub own_lanes: Option<Vec<LaneSet>>,
-}
-
-pub(super) struct Target<'a> {
-    pub request: &'a NodeRequest<'a>,
-    pub histogram: Histogram,
-    pub keeps: bool,
-    pub best: Mutex<Option<Candidate>>,
-}
-
 /// One tree's view of the pages that are in memory.
 pub(super) struct Window<'a> {
     pub pages: &'a [BinnedPage<'a>],
     pub partitions: &'a [PagePartition],
     pub rows: Vec<PageRows>,
-    pub gradients: &'a [GradientPair],
+    pub gradients: Vec<&'a [GradientPair]>,
     pub builds: &'a [Build<'a>],
     /// The tree's, by tile.
     pub lanes: &'a [LaneSet],
@@ -72,7 +51,6 @@ struct Group<'a> {
 }
 
 thread_local! {
-    static SCAN_BUFFERS: RefCell<(ScanBuffers, Vec<Sums>)> = RefCell::default();
     static GATHERED: RefCell<Vec<GradientPair>> = RefCell::default();
 }
 
@@ -111,6 +89,7 @@ fn groups<'a>(layout: &Layout, windows: &'a [Window<'a>], threads: usize) -> Vec
     let tiles: usize = windows.iter().map(|window| window.tiles().count()).sum();
     let mut groups = Vec::new();
     for window in windows {
+        let outputs = window.gradients.len();
         let rows_of =
             |build: &Build| window.partitions.iter().map(|page| build.rows(page).len()).sum();
         let rows: Vec<usize> = window.builds.iter().map(rows_of).collect();
@@ -119,14 +98,14 @@ fn groups<'a>(layout: &Layout, windows: &'a [Window<'a>], threads: usize) -> Vec
         let most = rows.len().div_ceil(if threads == 1 { 1 } else { wanted_groups });
         for index in window.tiles() {
             let tile = &layout.tiles[index];
-            let size = (GROUP_BYTES / HistogramPool::bytes(tile)).min(most).max(1);
+            let size = (GROUP_BYTES / HistogramPool::bytes(tile) / outputs).min(most).max(1);
             for (at, rows) in rows.chunks(size).enumerate() {
                 let values = (rows.iter().sum::<usize>() as f64 * tile.values_per_row) as usize;
                 groups.push(Group {
                     window,
                     tile: index,
                     builds: at * size..at * size + rows.len(),
-                    work: values + rows.len() * tile.cells() * CELL_WORK,
+                    work: (values + rows.len() * tile.cells() * CELL_WORK).saturating_mul(outputs),
                     unfinished_pages: AtomicUsize::new(window.pages.len()),
                 });
             }
@@ -147,8 +126,13 @@ fn page_ranges<'a>(
         let pages = group.window.pages.len();
         let page_work = (group.work / pages).max(1);
         // Threads that share a group each clear and merge a copy of its histograms.
-        let least = MIN_TASK_WORK
-            .max(group.builds.len() * layout.tiles[group.tile].cells() * CELL_WORK * 2);
+        let least = MIN_TASK_WORK.max(
+            group.builds.len()
+                * group.window.gradients.len()
+                * layout.tiles[group.tile].cells()
+                * CELL_WORK
+                * 2,
+        );
         let count = (share.min(MAX_TASK_WORK as u64) as usize).max(least).div_ceil(page_work);
         for first in (0..pages).step_by(count) {
             tasks.push((group, first..pages.min(first + count)));
@@ -170,34 +154,37 @@ impl Group<'_> {
 
     #[inline(never)]
     fn accumulate(&self, tile: &Tile, pool: &HistogramPool, pages: Range<usize>) -> Result<()> {
-        let window = self.window;
+        let (window, outputs) = (self.window, self.window.gradients.len());
         let builds = &window.builds[self.builds.clone()];
         let mut histograms = Vec::with_capacity(builds.len());
         for build in builds {
-            let zeroed = || pool.zeroed(tile, self.lanes_of(build));
+            let zeroed = || pool.zeroed(tile, self.lanes_of(build), outputs);
             histograms.push(build.node.take(self.tile).map_or_else(zeroed, Ok)?);
         }
         let mut scratch = GATHERED.take();
         for index in pages {
             let (page, page_rows) = (window.pages[index], &window.rows[index]);
-            let gradients = &window.gradients[page.first_row..][..page.rows];
-            if tile.kind == TileKind::Sparse {
-                let marks = (&page_rows.marks[..], self.builds.start);
-                accumulate_sparse(&mut histograms, page, tile, gradients, marks);
-                continue;
-            }
-            for (build, histogram) in self.builds.clone().zip(&mut histograms) {
-                let rows = window.builds[build].rows(&window.partitions[index]);
-                let gradients = page_rows.gradients((build, rows), gradients, &mut scratch);
-                let lanes = self.lanes_of(&window.builds[build]);
-                accumulate_dense(histogram, page, (tile, lanes), gradients, rows);
+            for (output, pairs) in window.gradients.iter().enumerate() {
+                let pairs = &pairs[page.first_row..][..page.rows];
+                if tile.kind == TileKind::Sparse {
+                    let marks = (&page_rows.marks[..], self.builds.start);
+                    accumulate_sparse(&mut histograms, page, (tile, output), pairs, marks);
+                    continue;
+                }
+                for ((at, build), histogram) in self.builds.clone().zip(builds).zip(&mut histograms)
+                {
+                    let rows = build.rows(&window.partitions[index]);
+                    let pairs = page_rows.gradients((at, rows), (output, pairs), &mut scratch);
+                    let plane = &mut histogram[output * plane_cells(tile)..];
+                    accumulate_dense(plane, page, (tile, self.lanes_of(build)), pairs, rows);
+                }
             }
         }
         GATHERED.set(scratch);
         for (build, histogram) in builds.iter().zip(histograms) {
             match &mut *build.node.histogram[self.tile].lock().unwrap() {
                 Some(other) => {
-                    for cells in self.lanes_of(build).cells(tile) {
+                    for cells in self.lanes_of(build).cells(tile, outputs) {
                         add_into(&mut other[cells.clone()], &histogram[cells]);
                     }
                     pool.release(histogram);
@@ -206,130 +193,5 @@ impl Group<'_> {
             }
         }
         Ok(())
-    }
-}
-
-impl<'a> Build<'a> {
-    pub fn of(node: Target<'a>) -> Self {
-        Self { node, sibling: None, is_summed: false, own_lanes: None }
-    }
-
-    pub fn targets(&self) -> impl Iterator<Item = &Target<'a>> {
-        std::iter::once(&self.node).chain(&self.sibling)
-    }
-
-    /// The rows of a page that it adds.
-    #[inline]
-    pub fn rows<'p>(&self, page: &'p PagePartition) -> &'p [u16] {
-        if self.is_summed { &[] } else { page.kept(self.node.request.id) }
-    }
-
-    pub fn into_outcomes(self) -> impl Iterator<Item = Outcome> {
-        [Some(self.node), self.sibling].into_iter().flatten().map(|target| Outcome {
-            id: target.request.id,
-            best: target.best.into_inner().unwrap(),
-            histogram: target.keeps.then_some(target.histogram),
-        })
-    }
-
-    fn finish(
-        &self,
-        layout: &Layout,
-        (tile, lanes): (usize, LaneSet),
-        pool: &HistogramPool,
-    ) -> Result<()> {
-        let histogram = self.node.take(tile).expect("every page was added");
-        if let Some(sibling) = &self.sibling {
-            let mut difference =
-                sibling.take(tile).expect("a kept histogram has all the tree's tiles");
-            for cells in lanes.cells(&layout.tiles[tile]) {
-                subtract_from(&mut difference[cells.clone()], &histogram[cells]);
-            }
-            sibling.finish(layout, (tile, lanes), difference, pool)?;
-        }
-        self.node.finish(layout, (tile, lanes), histogram, pool)
-    }
-}
-
-impl Target<'_> {
-    fn take(&self, tile: usize) -> Option<TileHistogram> {
-        self.histogram[tile].lock().unwrap().take()
-    }
-
-    fn finish(
-        &self,
-        layout: &Layout,
-        (tile, lanes): (usize, LaneSet),
-        histogram: TileHistogram,
-        pool: &HistogramPool,
-    ) -> Result<()> {
-        match self.request.level {
-            Some(level) => self.add_gains(level, (&layout.tiles[tile], lanes), &histogram)?,
-            None => self.search(layout, (&layout.tiles[tile], lanes), &histogram),
-        }
-        if self.keeps {
-            *self.histogram[tile].lock().unwrap() = Some(histogram);
-        } else {
-            pool.release(histogram);
-        }
-        Ok(())
-    }
-
-    fn may_split_on(&self, column: u32) -> bool {
-        self.request.columns.as_ref().is_none_or(|allowed| allowed.binary_search(&column).is_ok())
-    }
-
-    fn add_gains(
-        &self,
-        level: &LevelGains,
-        (tile, lanes): (&Tile, LaneSet),
-        histogram: &[Sums],
-    ) -> Result<()> {
-        let Some(node) = self.request.search.as_ref().map(NodeGain::new) else { return Ok(()) };
-        SCAN_BUFFERS.with_borrow_mut(|(_, unshared)| {
-            for member in tile.members.iter().filter(|member| lanes.contains(member.lane)) {
-                let (column, lane) = (member.column, &histogram[tile.lane_cells(member.lane)]);
-                if self.request.id == 0 && level.needs_order(column) {
-                    level.set_order(column, column_cells(lane, member, unshared));
-                }
-                if self.may_split_on(column) {
-                    level.add(&node, column, column_cells(lane, member, unshared))?;
-                }
-            }
-            Ok(())
-        })
-    }
-
-    #[inline(never)]
-    fn search(&self, layout: &Layout, (tile, lanes): (&Tile, LaneSet), histogram: &[Sums]) {
-        let Some(search) = &self.request.search else { return };
-        let mut bar = self.best.lock().unwrap().as_ref().map_or(0.0, |best| best.gain);
-        SCAN_BUFFERS.with_borrow_mut(
-            #[inline(always)]
-            |(buffers, unshared)| {
-                // Columns of few bins come last in a tile, and raise the bar at little cost.
-                for member in tile.members.iter().rev().filter(|it| lanes.contains(it.lane)) {
-                    let column = member.column;
-                    if !self.may_split_on(column) {
-                        continue;
-                    }
-                    let cells =
-                        column_cells(&histogram[tile.lane_cells(member.lane)], member, unshared);
-                    let cuts = layout.cuts(column as usize);
-                    if let Some(found) = search.best_in_column(
-                        (column, cuts),
-                        (cells, Gaps::of(tile.kind, &cells[cuts.bins()..])),
-                        bar,
-                        buffers,
-                    ) {
-                        bar = found.gain;
-                        let mut best = self.best.lock().unwrap();
-                        if found.beats(best.as_ref()) {
-                            *best = Some(found);
-                        }
-                    }
-                }
-            },
-        );
     }
 }

@@ -45,11 +45,13 @@ fn in_order_of_weight(search: &Search, column: u32, bins: &[Sums]) -> Option<Can
             leader.offer(cut, false, left);
         }
     }
-    leader.finish(|cut| {
-        let mut goes_right = vec![false; bins.len()];
-        order[..cut].iter().for_each(|&code| goes_right[code as usize] = true);
-        Rule::Categories((0..).zip(goes_right).filter(|it| it.1).map(|it| it.0).collect())
-    })
+    leader.finish(|cut| going_right(&order[..cut]))
+}
+
+pub(super) fn going_right(codes: &[u32]) -> Rule {
+    let mut codes = codes.to_vec();
+    codes.sort_unstable();
+    Rule::Categories(codes)
 }
 
 /// By weight, then by code. Deep in a tree most weights are zero, and those need no sorting.

@@ -10,6 +10,10 @@ pub struct Bounds {
 impl Bounds {
     pub const NONE: Self = Self { lowest: f32::NEG_INFINITY, highest: f32::INFINITY };
 
+    pub fn only(weight: f32) -> Self {
+        Self { lowest: weight, highest: weight }
+    }
+
     pub fn clamp(self, weight: f32) -> f32 {
         weight.max(self.lowest).min(self.highest)
     }

@@ -38,6 +38,20 @@ impl<'a> GainScorer<'a> {
         bounds.clamp((if most == 0.0 { best } else { best.clamp(-most, most) }) as f32)
     }
 
+    /// The weight that two children share if their own are against the `direction`. A split of
+    /// vector leaves may be so in some outputs.
+    pub fn pooled_weight(
+        &self,
+        [left, right]: [Sums; 2],
+        bounds: Bounds,
+        direction: i8,
+    ) -> Option<f32> {
+        let is_against = direction != 0
+            && f32::from(direction) * (self.weight(right, bounds) - self.weight(left, bounds))
+                < 0.0;
+        is_against.then(|| self.weight(Sums::from_lanes((left + right).lanes() * 0.5), bounds))
+    }
+
     /// Twice the loss that the node's weight saves.
     #[inline]
     pub fn score(&self, sums: Sums, bounds: Bounds) -> f32 {
@@ -58,10 +72,7 @@ impl<'a> GainScorer<'a> {
         if left.hessian() < least || right.hessian() < least {
             return f32::NEG_INFINITY;
         }
-        let direction = self.direction(column);
-        if direction != 0
-            && f32::from(direction) * (self.weight(right, bounds) - self.weight(left, bounds)) < 0.0
-        {
+        if self.pooled_weight([left, right], bounds, self.direction(column)).is_some() {
             return f32::NEG_INFINITY;
         }
         self.score(left, bounds) + self.score(right, bounds)
@@ -73,8 +84,8 @@ impl<'a> GainScorer<'a> {
     }
 
     /// Whether any split of the node could leave both children heavy enough.
-    pub fn can_split(&self, sums: Sums) -> bool {
-        sums.hessian() > 0.0 && sums.hessian() >= 2.0 * f64::from(self.params.min_child_weight)
+    pub fn can_split(&self, mean_hessian: f64) -> bool {
+        mean_hessian > 0.0 && mean_hessian >= 2.0 * f64::from(self.params.min_child_weight)
     }
 
     pub fn is_worth_a_split(&self, gain: f32) -> bool {

@@ -17,14 +17,15 @@ use std::sync::Mutex;
 
 use wide::f64x2;
 
-use super::categorical::sorted_codes;
+use super::categorical::{going_right, sorted_codes};
 use super::node_gain::{Lefts, NodeGain};
 use super::steps::Steps;
-use super::{Candidate, GainScorer, Rule};
+use super::{Bounds, Candidate, GainScorer, Rule};
 use crate::error::Result;
 use crate::memory;
 use crate::pages::Layout;
 use crate::pages::quantiles::ColumnCuts;
+use crate::tree::ByOutput;
 use crate::tree::sums::Sums;
 
 /// With `G` the sum of the absolute gradients, no gain is above `G² / (min_child_weight + lambda)`.
@@ -80,9 +81,16 @@ impl<'a> LevelGains<'a> {
         (0..self.columns.len() as u32).any(|column| self.needs_order(column))
     }
 
-    /// Orders the categories by their weights at the root, which are those of any whole level.
-    pub fn set_order(&self, column: u32, root_cells: &[Sums]) {
-        let bins = &root_cells[..self.layout.cuts(column as usize).bins()];
+    /// Orders the categories by their weights at the root, which are those of any whole level. Of
+    /// several outputs, it goes by the one that they tell most about.
+    pub fn set_order(&self, column: u32, root_cells: impl Iterator<Item = Vec<Sums>>) {
+        let count = self.layout.cuts(column as usize).bins();
+        let scored = root_cells.map(|cells| {
+            let scores = cells[..count].iter().map(|&bin| self.scorer.score(bin, Bounds::NONE));
+            (scores.sum::<f32>(), cells)
+        });
+        let (_, cells) = scored.max_by(|a, b| a.0.total_cmp(&b.0)).expect("a tree has an output");
+        let bins = &cells[..count];
         let mut order = sorted_codes(self.scorer, bins);
         order.reverse();
         self.columns[column as usize].lock().unwrap().order = order;
@@ -159,7 +167,7 @@ impl<'a> LevelGains<'a> {
         }
         let (column, position, missing_left) = best?;
         let rule = self.rule(column, position);
-        Some(Candidate { gain: 0.0, column, rule, missing_left, left: Sums::ZERO })
+        Some(Candidate { gain: 0.0, column, rule, missing_left, left: ByOutput::new() })
     }
 
     fn rule(&self, column: u32, position: usize) -> Rule {
@@ -167,11 +175,7 @@ impl<'a> LevelGains<'a> {
         match self.layout.cuts(column as usize) {
             ColumnCuts::Numeric(_) => Rule::BinsBelow(position),
             _ if order.is_empty() => Rule::Categories(vec![position as u32]),
-            _ => {
-                let mut codes = order[position..].to_vec();
-                codes.sort_unstable();
-                Rule::Categories(codes)
-            }
+            _ => going_right(&order[position..]),
         }
     }
 

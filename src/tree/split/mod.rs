@@ -8,6 +8,7 @@ mod node_gain;
 mod numeric;
 mod screen;
 mod steps;
+pub mod vector;
 
 pub use constraints::{Bounds, interacting_columns};
 pub use gain::GainScorer;
@@ -15,6 +16,7 @@ pub use level::LevelGains;
 pub use node_gain::NodeGain;
 pub use numeric::{Gaps, ScanBuffers};
 
+use super::ByOutput;
 use super::partition::Routing;
 use super::sums::Sums;
 use crate::pages::Layout;
@@ -29,7 +31,7 @@ pub struct Candidate {
     pub rule: Rule,
     pub missing_left: bool,
     /// The sums of the left child.
-    pub left: Sums,
+    pub left: ByOutput<Sums>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +67,7 @@ impl Candidate {
     }
 }
 
-/// A node whose splits are being compared.
+/// One output of a node whose splits are being compared.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub scorer: &'a GainScorer<'a>,
@@ -122,7 +124,7 @@ impl<'a, P> Leader<'a, P> {
             column: self.column,
             rule: rule(position),
             missing_left,
-            left,
+            left: [left].into(),
         })
     }
 }

@@ -44,8 +44,10 @@ pub(super) fn scan(
 ) -> Option<Candidate> {
     if search.scorer.clips_weights {
         scan_plainly(search, column, bins)
+    } else if gaps == Gaps::Most {
+        scan_quickly::<true>(search, column, (bins, gaps), bar, buffers)
     } else {
-        scan_quickly(search, column, (bins, gaps), bar, buffers)
+        scan_quickly::<false>(search, column, (bins, gaps), bar, buffers)
     }
 }
 
@@ -98,7 +100,7 @@ struct Contender {
 /// values on its left, so without any the two can stop where they meet. Blocks that pass the screen
 /// are estimated, and only those that could then hold the best are scored exactly.
 #[inline(never)]
-fn scan_quickly(
+fn scan_quickly<const SKIPS_EMPTY: bool>(
     search: &Search,
     column: u32,
     (bins, gaps): (&[Sums], Gaps),
@@ -113,8 +115,7 @@ fn scan_quickly(
     for first in (0..reach).step_by(BLOCK) {
         let (lower, upper, before) = (&bins[first..], &bins[..count - first], ends);
         if let (Some(lower), Some(upper)) = (lower.first_chunk(), upper.last_chunk())
-            && ((gaps == Gaps::Most && are_empty(lower, upper))
-                || !screen.passes(&mut ends, lower, upper))
+            && ((SKIPS_EMPTY && are_empty(lower, upper)) || !screen.passes(&mut ends, lower, upper))
         {
             continue;
         }
@@ -234,11 +235,7 @@ mod tests {
 
             let plain = scan_plainly(&search, 0, &bins);
             let bar = plain.as_ref().filter(|_| case % 2 == 0).map_or(0.0, |best| best.gain);
-            assert_eq!(
-                scan_quickly(&search, 0, (&bins, gaps), bar, &mut buffers),
-                plain,
-                "case {case}"
-            );
+            assert_eq!(scan(&search, 0, (&bins, gaps), bar, &mut buffers), plain, "case {case}");
             found += usize::from(plain.is_some());
         }
         assert!(found > 8000);

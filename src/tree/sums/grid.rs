@@ -49,12 +49,14 @@ impl Gradients {
         &self,
         count: usize,
         rows: impl Iterator<Item = usize>,
-        keeps: impl Fn(usize, GradientPair) -> bool,
+        keeps: impl Fn(usize) -> bool,
     ) -> Result<Self> {
         let mut pairs = memory::with_capacity(count)?;
-        pairs.extend(rows.map(|row| {
-            if keeps(row, self.pairs[row]) { self.pairs[row] } else { GradientPair::default() }
-        }));
+        pairs.extend(rows.map(
+            |row| {
+                if keeps(row) { self.pairs[row] } else { GradientPair::default() }
+            },
+        ));
         let total = pairs.iter().copied().map(Sums::from).sum();
         Ok(Self { pairs, magnitude: self.magnitude, total, may_have_idle_rows: true })
     }

@@ -4,12 +4,12 @@ use std::mem::MaybeUninit;
 
 use super::lane_set::LaneSet;
 use super::pair::{GradientPair, Sums};
-use super::pool::TileHistogram;
+use super::pool::{TileHistogram, plane_cells};
 use crate::pages::{BYTE_CODES, BinnedPage, MAX_LANES, Member, Tile, TileKind};
 
 /// Rows are gathered this many at a time. wasm cannot prefetch, but a loop that only gathers is
 /// short enough for the processor to wait for many rows' cache misses at once.
-const BLOCK_ROWS: usize = 128;
+const BLOCK_ROWS: usize = 512;
 /// The loops take this many rows in a turn, because engines check their stack once in each.
 const TURN: usize = 4;
 
@@ -159,15 +159,16 @@ fn wide(
 pub fn accumulate_sparse(
     histograms: &mut [TileHistogram],
     page: BinnedPage,
-    tile: &Tile,
+    (tile, output): (&Tile, usize),
     gradients: &[GradientPair],
     (marks, first_mark): (&[u16], usize),
 ) {
+    let plane = output * plane_cells(tile);
     for entry in page.sparse(tile) {
         if let Some(histogram) =
             histograms.get_mut(usize::from(marks[entry.row()]).wrapping_sub(first_mark))
         {
-            histogram[entry.cell()] += gradients[entry.row()].into();
+            histogram[plane + entry.cell()] += gradients[entry.row()].into();
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::pool::plane_cells;
 use crate::pages::{Layout, Tile, TileKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,10 +44,13 @@ impl LaneSet {
         })
     }
 
-    /// The cells of each run of neighbouring lanes.
-    pub fn cells(self, tile: &Tile) -> impl Iterator<Item = Range<usize>> {
+    /// The cells of each run of neighbouring lanes, in each output's plane.
+    pub fn cells(self, tile: &Tile, outputs: usize) -> impl Iterator<Item = Range<usize>> {
         let (firsts, lasts) = (Self(self.0 & !(self.0 << 1)), Self(self.0 & !(self.0 >> 1)));
-        let runs = firsts.iter().zip(lasts.iter());
-        runs.map(|(first, last)| tile.lane_cells(first).start..tile.lane_cells(last).end)
+        (0..outputs).map(|output| output * plane_cells(tile)).flat_map(move |plane| {
+            firsts.iter().zip(lasts.iter()).map(move |(first, last)| {
+                plane + tile.lane_cells(first).start..plane + tile.lane_cells(last).end
+            })
+        })
     }
 }

@@ -12,4 +12,4 @@ pub use histogram::{
 };
 pub use lane_set::LaneSet;
 pub use pair::{GradientPair, Sums};
-pub use pool::{HistogramPool, TileHistogram};
+pub use pool::{HistogramPool, TileHistogram, plane_cells};

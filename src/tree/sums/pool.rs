@@ -11,7 +11,7 @@ use crate::memory;
 use crate::pages::{BYTE_CODES, Tile, TileKind};
 use crate::runtime::thread_index;
 
-/// One node's sums for the cells of one tile, and some padding.
+/// One node's sums for the cells of one tile, and some padding: such a plane for each output.
 pub type TileHistogram = Vec<Sums>;
 
 /// Buffers come in multiples of this many cells, so that tiles of about the same size share them.
@@ -27,19 +27,19 @@ pub struct HistogramPool {
 }
 
 impl HistogramPool {
-    /// The size of a buffer for this tile.
+    /// The size of one plane for this tile.
     pub fn bytes(tile: &Tile) -> usize {
-        length(tile) * size_of::<Sums>()
+        plane_cells(tile) * size_of::<Sums>()
     }
 
-    pub fn zeroed(&self, tile: &Tile, lanes: LaneSet) -> Result<TileHistogram> {
-        let (own, length) = (thread_index(), length(tile));
+    pub fn zeroed(&self, tile: &Tile, lanes: LaneSet, outputs: usize) -> Result<TileHistogram> {
+        let (own, length) = (thread_index(), memory::cells(plane_cells(tile), outputs)?);
         let take =
             |shelf: usize| self.shelves[shelf % SHELVES].lock().unwrap().get_mut(&length)?.pop();
         let Some(mut histogram) = (own..own + SHELVES).find_map(take) else {
             return memory::filled(Sums::ZERO, length);
         };
-        lanes.cells(tile).for_each(|cells| bytemuck::fill_zeroes(&mut histogram[cells]));
+        lanes.cells(tile, outputs).for_each(|cells| bytemuck::fill_zeroes(&mut histogram[cells]));
         Ok(histogram)
     }
 
@@ -50,7 +50,7 @@ impl HistogramPool {
 }
 
 /// A narrow tile is padded so that any byte is a valid index in any lane, with no bounds check.
-fn length(tile: &Tile) -> usize {
+pub fn plane_cells(tile: &Tile) -> usize {
     let last_lane = tile.lane_cells(tile.lanes() - 1);
     let reach = if tile.kind == TileKind::Narrow { last_lane.start + BYTE_CODES } else { 0 };
     reach.max(last_lane.end).next_multiple_of(SIZE_STEP)

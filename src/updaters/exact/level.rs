@@ -57,9 +57,11 @@ impl<'a> Level<'a> {
         key: Key,
         tree: &mut Tree,
     ) -> Result<Self> {
-        let pairs = sample.gradients().pairs();
+        let pairs = sample.pairs()[0];
         let (mut places, mut total) = (memory::filled(NOWHERE, pairs.len())?, Sums::ZERO);
-        for (row, &pair) in pairs.iter().enumerate().filter(|&(row, &it)| sample.keeps(row, it)) {
+        for (row, &pair) in
+            pairs.iter().enumerate().filter(|&(row, it)| sample.draws(row) && !it.is_idle())
+        {
             places[row] = 0;
             total += pair.into();
         }

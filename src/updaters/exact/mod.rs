@@ -50,8 +50,8 @@ impl Updater for Exact {
         let values = Vec::from_iter((0..data.schema().columns.len()).map(|it| columns.entries(it)));
         let stage = job.enter(Stage::SplitSearch);
         for task in trees {
-            let sample = RowSample::draw(job, task.gradients, params, task.key).await?;
-            let scorer = GainScorer::new(params, sample.gradients().magnitude().gradient());
+            let sample = RowSample::draw(job, vec![task.gradients], params, task.key).await?;
+            let scorer = GainScorer::new(params, sample.magnitude().gradient());
             let mut tree = Tree::default();
             let mut level = Level::root(&values, &sample, &scorer, task.key, &mut tree)?;
             while level.may_split() {

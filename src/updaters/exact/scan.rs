@@ -71,7 +71,7 @@ async fn scan(level: &Level<'_>, column: u32) -> Vec<Option<Tally>> {
     let blank = Tally { sums: Sums::ZERO, last: f32::NAN, best: None };
     let start = |node: &OpenNode| {
         let is_allowed = node.columns.binary_search(&column).is_ok();
-        (is_allowed && level.scorer.can_split(node.search.total)).then_some(blank)
+        (is_allowed && level.scorer.can_split(node.search.total.hessian())).then_some(blank)
     };
     let mut tallies = Vec::from_iter(level.nodes.iter().map(start));
     let entries = level.values[column as usize];

@@ -3,7 +3,7 @@ use serde_json::{Value as Json, json};
 use super::*;
 use crate::error::Code;
 use crate::model::testing::{Dice, chain, score};
-use crate::model::{Booster, Output, exercise};
+use crate::model::{Output, exercise};
 use crate::table::Matrix;
 
 const FORMATS: [Format; 2] = [Format::Ubjson, Format::Json];
@@ -208,14 +208,11 @@ fn our_attribute_is_checked_against_the_model() {
 }
 
 #[test]
-fn all_but_vector_leaves_can_be_trained_further() {
+fn training_further_forgets_the_best_round() {
     for seed in 0..30 {
         let mut model = Dice::new(seed).foreign_model();
         let note = (String::from("note"), String::from("kept"));
         model.carried.attributes = vec![("best_iteration".into(), "0".into()), note.clone()];
-        match (!matches!(model.booster, Booster::VectorLeaves(_)), model.into_trainable()) {
-            (true, model) => assert_eq!(model.unwrap().carried.attributes, [note]),
-            (false, model) => assert_eq!(model.unwrap_err().code, Code::Unsupported),
-        }
+        assert_eq!(model.into_trainable().unwrap().carried.attributes, [note]);
     }
 }
