@@ -117,8 +117,12 @@ impl Checked {
     }
 
     /// Whether trees are grown by the exact method.
-    pub fn has_vector_leaves(&self) -> bool {
+    pub(super) fn has_vector_leaves(&self) -> bool {
         self.is("multi_strategy", "multi_output_tree")
+    }
+
+    pub fn is_hist_alone(&self) -> bool {
+        self.updaters == [super::updaters::HIST]
     }
 
     pub fn is_exact(&self) -> bool {

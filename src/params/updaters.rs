@@ -6,7 +6,7 @@ use crate::bail;
 use crate::error::Result;
 use crate::updaters::find;
 
-const HIST: &str = "grow_quantile_histmaker";
+pub const HIST: &str = "grow_quantile_histmaker";
 const APPROX: &str = "grow_histmaker";
 pub const EXACT: &str = "grow_colmaker";
 
