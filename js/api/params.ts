@@ -116,6 +116,8 @@ export interface Params extends EstimatorParams, IgnoredParams {
   num_parallel_tree?: number;
   /** Under `multi_output_tree`, one tree serves all outputs. Default: one_output_per_tree. */
   multi_strategy?: 'one_output_per_tree' | 'multi_output_tree';
+  /** Such a tree's splits are searched on this many mixes of the outputs; 0 is all. Default: 0. */
+  max_split_outputs?: number;
   /** The share of rows that each tree sees. Default: 1. */
   subsample?: number;
   /** `gradient_based` prefers rows with large gradients, and reweights them. Default: uniform. */

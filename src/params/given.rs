@@ -121,8 +121,14 @@ impl Checked {
         self.is("multi_strategy", "multi_output_tree")
     }
 
-    pub fn is_hist_alone(&self) -> bool {
+    /// Leaves that are filled in afterwards know nothing of bounds, or of a sample's weights.
+    pub fn may_mix_outputs(&self) -> bool {
+        !self.has("monotone_constraints") && self.is("sampling_method", "uniform")
+    }
+
+    pub fn allows_vector_leaves(&self) -> bool {
         self.updaters == [super::updaters::HIST]
+            && (self.has_vector_leaves() || !self.has("multi_strategy"))
     }
 
     pub fn is_exact(&self) -> bool {

@@ -99,6 +99,7 @@ impl Checked {
                     return kept(name);
                 }
                 "multi_strategy" if !self.has_vector_leaves() => return None,
+                "max_split_outputs" if params.tree.max_split_outputs == 0 => return None,
                 "base_score" if earlier.is_some() => return kept(name),
                 "base_score" => return params.base_score.as_deref().map(one_or_each),
                 "objective" => return Some(params.objective.name().into()),

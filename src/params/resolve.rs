@@ -169,6 +169,7 @@ fn tree(given: &Checked, schema: &Schema, objective: &ObjectiveSpec) -> Result<T
         feature_weights: constraints::feature_weights(given, schema)?,
         monotone_constraints: constraints::monotone(given, schema)?,
         interaction_constraints: constraints::interaction(given, schema)?,
+        max_split_outputs: given.count("max_split_outputs"),
         refresh_leaf: given.flag("refresh_leaf"),
         default_direction: match given.given("default_direction").and_then(Value::text) {
             Some("left") => DefaultDirection::Left,

@@ -48,6 +48,7 @@ pub static PARAMETERS: &[Parameter] = &[
         "one_output_per_tree",
         Choice(&["one_output_per_tree", "multi_output_tree"]),
     ),
+    row(&["max_split_outputs"], "0", Whole(0, MOST)),
     row(&["subsample"], "1", Share),
     row(&["sampling_method"], "uniform", Choice(&["uniform", "gradient_based"])),
     row(&["colsample_bytree"], "1", Share),

@@ -17,6 +17,7 @@ pub enum Purpose {
     Folds,
     Parts,
     Members,
+    Mixes,
 }
 
 /// A probability, in the form that is quickest to draw against.

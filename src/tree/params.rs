@@ -54,6 +54,8 @@ pub struct TreeParams {
     pub opt_dense_col: f32,
     /// How many outputs share each split: all under `multi_output_tree`, and otherwise 1.
     pub outputs_per_tree: usize,
+    /// Splits are searched on this many mixes of those outputs, if they are more. 0 is no limit.
+    pub max_split_outputs: usize,
     /// A split must gain more than this. Not a parameter: it follows the scale of the labels.
     pub min_gain: f64,
 }
@@ -84,6 +86,7 @@ impl Default for TreeParams {
             default_direction: DefaultDirection::Learn,
             opt_dense_col: 1.0,
             outputs_per_tree: 1,
+            max_split_outputs: 0,
             min_gain: f64::from(1e-6f32),
         }
     }

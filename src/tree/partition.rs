@@ -163,7 +163,7 @@ impl PagePartition {
     }
 }
 
-fn sum_of(pairs: &[GradientPair], rows: &[u16]) -> Sums {
+pub(super) fn sum_of(pairs: &[GradientPair], rows: &[u16]) -> Sums {
     rows.iter().map(|&row| Sums::from(pairs[usize::from(row)])).sum()
 }
 

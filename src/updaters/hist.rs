@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use super::{Registration, TreeTask, Updater};
+use super::{Registration, TreeTask, Updater, projection};
 use crate::error::Result;
 use crate::pages::{Dataset, Pages, ResidentPages};
 use crate::runtime::Job;
@@ -30,13 +30,27 @@ pub(super) async fn grow(
     params: &TreeParams,
     trees: &mut [TreeTask<'_>],
 ) -> Result<()> {
+    let width = params.outputs_per_tree;
+    let is_mixed = (1..width).contains(&params.max_split_outputs);
+    let outputs = Vec::from_iter(trees.iter().map(|task| task.gradients));
+    let keys = || trees.iter().step_by(width).map(|task| task.key);
+    let mut mixes = Vec::new();
+    for (outputs, key) in outputs.chunks(width).zip(keys()).filter(|_| is_mixed) {
+        mixes.push(projection::mix(job, outputs, params.max_split_outputs, key).await?);
+    }
     let mut seeds = Vec::new();
-    for tasks in trees.chunks(params.outputs_per_tree) {
-        let (gradients, key) = (tasks.iter().map(|task| task.gradients).collect(), tasks[0].key);
+    for (at, (outputs, key)) in outputs.chunks(width).zip(keys()).enumerate() {
+        let gradients = mixes.get(at).map_or_else(|| outputs.to_vec(), |it| it.iter().collect());
         seeds.push(Seed { sample: RowSample::draw(job, gradients, params, key).await?, key });
     }
+
     let grown = grower.grow(job, pages, params, &seeds).await?;
-    for (tasks, (trees, leaves)) in trees.chunks_mut(params.outputs_per_tree).zip(grown) {
+    for ((tasks, outputs), (mut trees, leaves)) in
+        trees.chunks_mut(width).zip(outputs.chunks(width)).zip(grown)
+    {
+        if is_mixed {
+            trees = projection::fill(job, (&trees[0], &leaves), outputs, params).await?.into();
+        }
         for (task, tree) in tasks.iter_mut().zip(trees) {
             (task.tree, task.leaves) = (tree, Some(leaves.clone()));
         }

@@ -3,6 +3,7 @@
 mod approx;
 mod exact;
 mod hist;
+mod projection;
 mod prune;
 mod refresh;
 

@@ -122,3 +122,33 @@ fn a_leaf_that_overflows_is_an_error() {
     let error = run(training(&data, &[("eta", "3e38"), ("base_score", "0")], 1), 1).err().unwrap();
     assert_eq!(error.code, wasmboost::error::Code::Diverged);
 }
+
+#[test]
+fn splits_found_on_mixes_get_each_output_its_own_best_leaves() {
+    let table = table(2000, 9, 4).classes(6);
+    let data = table.dataset(Route::default());
+    let grow = |mixes, rounds| {
+        let vectors = [("objective", "multi:softprob"), ("multi_strategy", "multi_output_tree")];
+        let own = [("max_split_outputs", mixes), ("max_depth", "3"), ("base_score", "0")];
+        let mut model = train(&data, &[&vectors[..], &own].concat(), rounds);
+        assert_eq!(model.ensemble.trees.len(), rounds);
+        model.part_outputs();
+        model
+    };
+    // Every class starts at a sixth, so a leaf's value follows from its counts.
+    for (class, tree) in grow("2", 1).ensemble.trees.iter().enumerate() {
+        let leaf_of = |row: usize| tree.leaf(|column| table.matrix.get(row, column));
+        let rows = Vec::from_iter((0..2000).filter(|&row| leaf_of(row) == leaf_of(0)));
+        let own = rows.iter().filter(|&&row| table.labels[row] == class as f32).count() as f32;
+        let count = rows.len() as f32;
+        let expected = 0.3 * (own - count / 6.0) / (count * 10.0 / 36.0 + 1.0);
+        assert!((tree.nodes[leaf_of(0)].value - expected).abs() < 1e-5);
+    }
+    let hits = |mixes| {
+        let margins = table.margins(&grow(mixes, 12), None);
+        let is_hit =
+            |(row, &label): (&[f32], &f32)| row.iter().all(|&it| it <= row[label as usize]);
+        margins.chunks(6).zip(&table.labels).filter(|&it| is_hit(it)).count() as f64
+    };
+    assert!(hits("2") > 0.93 * hits("0"));
+}

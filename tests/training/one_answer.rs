@@ -34,6 +34,7 @@ const SETUPS: [&Pairs; 10] = [
     &[
         ("objective", "multi:softprob"),
         ("multi_strategy", "multi_output_tree"),
+        ("max_split_outputs", "2"),
         ("grow_policy", "symmetric"),
         ("subsample", "0.2"),
         ("colsample_bynode", "0.4"),

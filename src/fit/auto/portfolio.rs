@@ -78,6 +78,8 @@ const MANY_ROUNDS: usize = 70;
 const MOST_PILOT_ROUNDS: usize = 150;
 /// With so many classes each has few rows to itself, and every member shares its splits among them.
 const MANY_CLASSES: usize = 10;
+/// However many classes there are, splits are searched on no more mixes of them than this.
+const SPLIT_OUTPUTS: f64 = 5.0;
 /// A member that was cut short is taken to need this many times its rounds.
 const UNSEEN_ROUNDS: f64 = 2.0;
 
@@ -144,7 +146,10 @@ impl Settings {
         let leaves = self
             .has_vector_leaves
             .then(|| ("multi_strategy", Value::Text("multi_output_tree".into())));
-        let numbers = numbers.into_iter().map(|(name, number)| (name, Value::Number(number)));
+        let mixes = (self.has_vector_leaves && fixed.may_mix_outputs())
+            .then_some(("max_split_outputs", SPLIT_OUTPUTS));
+        let numbers =
+            numbers.into_iter().chain(mixes).map(|(name, number)| (name, Value::Number(number)));
         let own = numbers.chain(policy).chain(leaves);
         let mut params = fixed.with_values(own.filter(|(name, _)| !fixed.has(name)))?;
         params.set_seed(Key::new(self.seed.into()).at(fold).bits() >> 33);
@@ -192,7 +197,7 @@ impl Portfolio {
         Self {
             effort,
             has_linear_start: views[0].start.is_some(),
-            classes: classes.filter(|_| task.params.is_hist_alone()).unwrap_or(0),
+            classes: classes.filter(|_| task.params.allows_vector_leaves()).unwrap_or(0),
             cells: views.iter().map(cells).sum(),
             seed,
         }

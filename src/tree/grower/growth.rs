@@ -14,7 +14,7 @@ use crate::tree::partition::Routing;
 use crate::tree::sampling::{Columns, node_columns, tree_columns};
 use crate::tree::split::{Bounds, Candidate, GainScorer, Rule, Search};
 use crate::tree::sums::{HistogramPool, LaneSet, Sums, TileHistogram};
-use crate::tree::{ByOutput, Condition, GrowPolicy, Node, Split, Tree};
+use crate::tree::{ByOutput, Condition, GrowPolicy, Split, Tree};
 
 /// A node's histogram, by tile. A tile that the tree does not use stays empty.
 pub(super) type Histogram = Vec<Mutex<Option<TileHistogram>>>;
@@ -237,11 +237,7 @@ impl<'a> Growth<'a> {
             let node = |(id, split): &(usize, Option<Split>)| {
                 let NodeOutput { sums, own_bounds, .. } = self.growing[*id].outputs[output];
                 let weight = self.scorer.weight(sums, own_bounds);
-                let value = if split.is_some() { 0.0 } else { weight * self.scorer.params.eta };
-                // XGBoost's files hold a weight with `eta` applied in leaves below the root.
-                let base_weight = if split.is_some() || *id == 0 { weight } else { value };
-                let cover = (self.growing[*id].hessian() as f32).min(f32::MAX);
-                Node { split: split.clone(), value, base_weight, cover }
+                self.scorer.node(split.clone(), (weight, self.growing[*id].hessian()), *id == 0)
             };
             Tree { nodes: self.accepted.iter().map(node).collect() }
         };

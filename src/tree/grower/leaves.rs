@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::runtime::Job;
-use crate::tree::Tree;
-use crate::tree::partition::PagePartition;
+use crate::tree::partition::{PagePartition, sum_of};
+use crate::tree::sums::Sums;
+use crate::tree::{GradientPair, Tree};
 
 #[derive(Clone)]
 pub struct RowLeaves {
@@ -17,6 +18,14 @@ pub struct RowLeaves {
 impl RowLeaves {
     pub(super) fn new(pages: Vec<PagePartition>, leaves: Vec<(usize, usize)>) -> Self {
         Self { pages: pages.into(), leaves }
+    }
+
+    /// Each leaf's sums of these gradients, over the rows that the tree grew on.
+    pub fn sums(&self, pairs: &[GradientPair]) -> impl Iterator<Item = (usize, Sums)> {
+        self.leaves.iter().map(move |&(leaf, node)| {
+            let of_page = |page: &PagePartition| sum_of(&pairs[page.page_rows()], page.kept(node));
+            (leaf, self.pages.iter().map(of_page).sum())
+        })
     }
 
     /// Adds `weight` times its leaf's value to one output of every row, without walking the tree.

@@ -3,8 +3,8 @@
 //! Weights and scores round to f32, as in XGBoost.
 
 use super::constraints::Bounds;
-use crate::tree::TreeParams;
 use crate::tree::sums::Sums;
+use crate::tree::{Node, Split, TreeParams};
 
 /// Gradient sums up to this power of two, and down to its inverse, can be squared in f32.
 const SAFE_EXPONENT: i32 = 40;
@@ -36,6 +36,13 @@ impl<'a> GainScorer<'a> {
         let best = -self.shrunk_gradient(sums) / self.damped_hessian(sums);
         let most = f64::from(self.params.max_delta_step);
         bounds.clamp((if most == 0.0 { best } else { best.clamp(-most, most) }) as f32)
+    }
+
+    pub fn node(&self, split: Option<Split>, (weight, hessian): (f32, f64), is_root: bool) -> Node {
+        let value = if split.is_some() { 0.0 } else { weight * self.params.eta };
+        // XGBoost's files hold a weight with `eta` applied in leaves below the root.
+        let base_weight = if split.is_some() || is_root { weight } else { value };
+        Node { split, value, base_weight, cover: (hessian as f32).min(f32::MAX) }
     }
 
     /// The weight that two children share if their own are against the `direction`. A split of
