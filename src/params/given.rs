@@ -117,7 +117,7 @@ impl Checked {
     }
 
     /// Whether trees are grown by the exact method.
-    pub(super) fn has_vector_leaves(&self) -> bool {
+    pub fn has_vector_leaves(&self) -> bool {
         self.is("multi_strategy", "multi_output_tree")
     }
 
@@ -126,9 +126,8 @@ impl Checked {
         !self.has("monotone_constraints") && self.is("sampling_method", "uniform")
     }
 
-    pub fn allows_vector_leaves(&self) -> bool {
+    pub fn is_hist_alone(&self) -> bool {
         self.updaters == [super::updaters::HIST]
-            && (self.has_vector_leaves() || !self.has("multi_strategy"))
     }
 
     pub fn is_exact(&self) -> bool {

@@ -168,3 +168,21 @@ test('after an ordered split the model has learned the latest rows', async () =>
   const forecast = await autoTrain(days.toReversed(), { ...quick, folds: { by: 'day' } });
   assert.ok(forecast.predict([{ day: 299 }])[0] > 10);
 });
+
+test('ten classes share their trees, unless params say otherwise', async () => {
+  const random = seeded(5);
+  const table = Array.from({ length: 300 }, (_, row) => ({
+    x: (row % 5) + random() * 0.9,
+    y: (row % 2) + random() * 0.9,
+    kind: `kind ${row % 10}`,
+  }));
+  const leavesPerRound = async (params) => {
+    const model = await autoTrain(table, { label: 'kind', effort: 'quick', params });
+    const loaded = await Model.load(model.save());
+    const hits = loaded.classify(table).filter((kind, row) => kind === table[row].kind);
+    assert.ok(hits.length > 285, `${hits.length} of 300 are right`);
+    return loaded.predict([table[0]], { output: 'leaf' }).length / loaded.rounds;
+  };
+  assert.equal(await leavesPerRound({}), 1);
+  assert.equal(await leavesPerRound({ multi_strategy: 'one_output_per_tree' }), 10);
+});

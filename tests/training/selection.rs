@@ -112,3 +112,15 @@ fn when_the_first_trial_cannot_finish_the_search_starts_again_at_a_quicker_pace(
     assert_eq!(paces, [0.1, 0.3].map(|eta| (("eta", eta), TrialStatus::Interrupted)));
     assert!(trained.history.len() > trials[1].rounds && clock.elapsed_ms() <= 60.0);
 }
+
+#[test]
+fn folds_side_by_side_give_what_one_thread_does() {
+    let data = table(300, 5, 4).classes(3).dataset(Route::default());
+    let params = [("objective", "multi:softprob"), ("subsample", "0.7"), ("max_depth", "2")];
+    let [alone, two, many] = [1, 2, 8].map(|threads| {
+        let session = Session { job: &Job::native(threads), caller: &fit::Unattended };
+        let request = training(&data, &params, 25).into();
+        block_on(fit::cross_validate(session, request, Folding::default())).unwrap().predictions
+    });
+    assert!(alone == two && alone == many);
+}

@@ -59,7 +59,7 @@ impl Finish<'_> {
         let prefers_refit = matches!(effort, Some(Effort::Balanced | Effort::Best));
         let (sum, missed_refit) = assemble(ground, whole, &mix, members, prefers_refit).await?;
         let mut model = Model { params, ..with_trees(bare, sum) };
-        if model.params.get("multi_strategy").is_some() {
+        if ground.params.has_vector_leaves() {
             model.join_outputs();
         }
         let ranges = Ranges::fit(ground, whole, &mix.margins, (seed, size.for_ranges())).await?;

@@ -112,7 +112,7 @@ pub async fn auto_train(
     let own = (&options, &holdout.rows, &holdout.groups, folding.gap);
     let fingerprint = checkpointing.map(|_| Fingerprint::of(&first, &given, None).searching(&own));
     let mut search: Search = checkpointing.unwrap_or_default().found(fingerprint)?;
-    let portfolio = Portfolio::new(effort, &views, &task, seed);
+    let portfolio = Portfolio::new(effort, &views, task.outputs(), seed);
     search.run(&ground, &views, &portfolio, fingerprint).await?;
     drop((views, first));
 

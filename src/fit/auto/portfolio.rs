@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::member::Member;
 use super::search::Search;
 use super::table::View;
-use super::task::Task;
 use crate::error::Result;
 use crate::params::{Checked, Value};
 use crate::runtime::random::{Key, Purpose};
@@ -23,7 +22,6 @@ pub enum Effort {
 pub(super) struct Settings {
     pub is_symmetric: bool,
     pub starts_linear: bool,
-    pub has_vector_leaves: bool,
     pub depth: u32,
     pub eta: f64,
     pub subsample: f64,
@@ -39,7 +37,6 @@ pub(super) struct Settings {
 const PILOT: Settings = Settings {
     is_symmetric: false,
     starts_linear: false,
-    has_vector_leaves: false,
     depth: 5,
     eta: 0.15,
     subsample: 0.8,
@@ -76,10 +73,6 @@ const KINDS: [[Settings; 2]; 4] = [
 /// A pilot that improves for this many rounds has found much to learn.
 const MANY_ROUNDS: usize = 70;
 const MOST_PILOT_ROUNDS: usize = 150;
-/// With so many classes each has few rows to itself, and every member shares its splits among them.
-const MANY_CLASSES: usize = 10;
-/// However many classes there are, splits are searched on no more mixes of them than this.
-const SPLIT_OUTPUTS: f64 = 5.0;
 /// A member that was cut short is taken to need this many times its rounds.
 const UNSEEN_ROUNDS: f64 = 2.0;
 
@@ -143,14 +136,8 @@ impl Settings {
             ("min_child_weight", self.min_child_weight),
         ];
         let policy = self.is_symmetric.then(|| ("grow_policy", Value::Text("symmetric".into())));
-        let leaves = self
-            .has_vector_leaves
-            .then(|| ("multi_strategy", Value::Text("multi_output_tree".into())));
-        let mixes = (self.has_vector_leaves && fixed.may_mix_outputs())
-            .then_some(("max_split_outputs", SPLIT_OUTPUTS));
-        let numbers =
-            numbers.into_iter().chain(mixes).map(|(name, number)| (name, Value::Number(number)));
-        let own = numbers.chain(policy).chain(leaves);
+        let own =
+            numbers.into_iter().map(|(name, number)| (name, Value::Number(number))).chain(policy);
         let mut params = fixed.with_values(own.filter(|(name, _)| !fixed.has(name)))?;
         params.set_seed(Key::new(self.seed.into()).at(fold).bits() >> 33);
         Ok(params)
@@ -175,8 +162,6 @@ pub(super) struct Portfolio {
     /// `None` goes on until time is up.
     effort: Option<Effort>,
     has_linear_start: bool,
-    /// The classes that vector leaves could serve, or 0.
-    classes: usize,
     /// The training rows times the columns times the outputs, over all folds.
     cells: f64,
     pub seed: u64,
@@ -189,15 +174,13 @@ impl Portfolio {
     /// How many members come before the neighbours.
     pub const KINDS: usize = 1 + KINDS.len();
 
-    pub fn new(effort: Option<Effort>, views: &[View], task: &Task, seed: u64) -> Self {
-        let (outputs, classes) = (task.outputs(), task.constant.objective.class_count());
+    pub fn new(effort: Option<Effort>, views: &[View], outputs: usize, seed: u64) -> Self {
         let cells = |view: &View| {
             view.train.len() as f64 * (view.data.schema().columns.len() * outputs) as f64
         };
         Self {
             effort,
             has_linear_start: views[0].start.is_some(),
-            classes: classes.filter(|_| task.params.allows_vector_leaves()).unwrap_or(0),
             cells: views.iter().map(cells).sum(),
             seed,
         }
@@ -234,13 +217,7 @@ impl Portfolio {
         let key = Key::new(self.seed).with(Purpose::Members).at(search.tried);
         let (seed, most_rounds) = (key.bits() as u32, 5 * usual_rounds as usize);
         let Some(pilot) = search.members.first() else {
-            let has_vector_leaves = self.classes >= MANY_CLASSES;
-            return Some(Settings {
-                seed,
-                has_vector_leaves,
-                most_rounds: MOST_PILOT_ROUNDS,
-                ..PILOT
-            });
+            return Some(Settings { seed, most_rounds: MOST_PILOT_ROUNDS, ..PILOT });
         };
         let mut ranked: Vec<&Member> = search.members.iter().collect();
         ranked.sort_by(|a, b| a.loss.total_cmp(&b.loss));
@@ -257,13 +234,6 @@ impl Portfolio {
         // More to learn is paid for half in rounds and half in longer steps.
         let eta = (eta * distance / usual_rounds).sqrt().clamp(eta, 0.3);
         let starts_linear = settings.starts_linear && self.has_linear_start;
-        // Either kind of leaf is tried once, and then the better one is kept.
-        let has_vector_leaves = match search.tried {
-            _ if self.classes < 3 => false,
-            _ if self.classes >= MANY_CLASSES => true,
-            tried @ ..=2 => tried == 1,
-            _ => ranked[0].settings.has_vector_leaves,
-        };
-        Some(Settings { eta, starts_linear, has_vector_leaves, most_rounds, seed, ..settings })
+        Some(Settings { eta, starts_linear, most_rounds, seed, ..settings })
     }
 }

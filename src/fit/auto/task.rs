@@ -18,6 +18,10 @@ use crate::{bail, memory};
 
 /// Derived columns learn to predict this many of the commonest classes, or of the first labels.
 const MOST_CHANNELS: usize = 8;
+/// From so many classes on, vector leaves are better, quicker and smaller. Below, they lose as often.
+const MANY_CLASSES: usize = 10;
+/// Their splits are searched on this many mixes of the classes.
+const SPLIT_OUTPUTS: f64 = 5.0;
 
 pub(super) struct Task {
     /// It has the user's classes and label schema, no trees, and the best constant as its intercept.
@@ -70,6 +74,9 @@ impl Task {
         settled.extend(
             objective.class_count().map(|count| ("num_class", Value::Number(count as f64))),
         );
+        if objective.class_count().is_some_and(|count| count >= MANY_CLASSES) {
+            settled.extend(vector_leaves(&request.params));
+        }
         let params = request.params.with_values(settled)?;
         let family = Family::of(&constant).filter(|_| targets.base_margins.is_empty());
         if constant.classes.len() == 2 && request.positive_class.is_none() {
@@ -110,6 +117,16 @@ impl Task {
             .await?;
         Ok(if self.metric.maximize() { -score } else { score })
     }
+}
+
+/// The parameters that ask for them, as far as the user's allow.
+fn vector_leaves(given: &Checked) -> Vec<(&'static str, Value)> {
+    if given.has("multi_strategy") || !given.is_hist_alone() {
+        return Vec::new();
+    }
+    let mixes =
+        given.may_mix_outputs().then_some(("max_split_outputs", Value::Number(SPLIT_OUTPUTS)));
+    [("multi_strategy", Value::Text("multi_output_tree".into()))].into_iter().chain(mixes).collect()
 }
 
 /// Sets up a booster as `train` would, on the labels alone, to learn what it makes of them.
