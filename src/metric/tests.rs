@@ -79,13 +79,13 @@ fn huge_errors_do_not_overflow() {
 
 #[test]
 fn each_metric_knows_its_direction_and_each_objective_its_metric() {
-    let metric =
-        |name: &str| Metric::unbound(&name.replace("tweedie-nloglik", "tweedie-nloglik@1"));
+    let metric = |name: &str| Metric::unbound(name).or(Metric::unbound(&format!("{name}@1")));
     let rising: Vec<_> = Metric::names().filter(|name| metric(name).unwrap().maximize()).collect();
     let ours = ["accuracy", "balanced-accuracy", "precision", "recall", "f1", "r2"];
     assert_eq!(
         rising,
-        [["auc", "aucpr", "interval-regression-accuracy", "ndcg", "map", "pre"], ours].concat()
+        [&["auc", "aucpr", "ams", "interval-regression-accuracy", "ndcg", "map", "pre"][..], &ours]
+            .concat()
     );
     for name in ObjectiveSpec::names() {
         assert_eq!(Metric::default_for(&spec(name)).unwrap().maximize(), name.starts_with("rank"));

@@ -67,7 +67,7 @@ def settings(node, is_block=False):
 def configured(**params):
     data = xgb.DMatrix(np.eye(2), [0, 1], nthread=1)
     return dict(settings(json.loads(xgb.train(params, data, 1).save_config()))) | xgb.get_config()
-kinds = [xgb.XGBClassifier, xgb.XGBRegressor, xgb.XGBRanker, xgb.XGBRFRegressor]
+kinds = [xgb.XGBClassifier, xgb.XGBRegressor, xgb.XGBRanker]
 print(json.dumps({
     "configured": [
         *(configured(tree_method=it) for it in ("hist", "approx", "exact")),

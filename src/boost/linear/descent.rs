@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use crate::bail;
 use crate::error::Result;
 use crate::pages::{ColumnCopy, Dataset, Entry};
 use crate::runtime::Job;
@@ -103,13 +102,6 @@ impl Descent<'_> {
         let blocks = self.job.map(entries.chunks(BLOCK_ROWS), |it| Ok(derivatives(it, pairs)));
         let sums: Sums = blocks.await?.into_iter().sum();
         self.job.tick().await?;
-        if !sums.hessian().is_finite() {
-            let name = &self.data.schema().columns[at.column].name;
-            bail!(
-                InvalidData,
-                "gblinear takes only finite numbers, but \"{name}\" has an infinity."
-            );
-        }
         if sums.hessian() < LEAST_HESSIAN {
             return Ok(0.0);
         }

@@ -127,9 +127,19 @@ pub(super) async fn add_terms(
     let stage = job.enter(Stage::Predict);
     let outputs = margins.len() / data.rows();
     let linear = Linear::new(weights, outputs);
+    let columns = &data.schema().columns;
     data.scan(job, std::iter::empty(), (margins, outputs), usize::MAX, |matrix, _, margins| {
         linear.add_margins(matrix, 0..matrix.rows, margins);
-        Ok(())
+        // Even a weight of 0 makes NaN of an infinity.
+        let Some(at) = margins.iter().position(|margin| !margin.is_finite()) else { return Ok(()) };
+        match (0..columns.len()).find(|&column| matrix.get(at / outputs, column).is_infinite()) {
+            Some(column) => bail!(
+                InvalidData,
+                "gblinear takes only finite numbers, but \"{}\" has an infinity.",
+                columns[column].name
+            ),
+            None => Ok(()),
+        }
     })
     .await?;
     job.enter(stage);
