@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Model, train } from 'wasmboost';
 import { evalPython } from '../support/index.mjs';
-import { assertClose, fixture, makeRows, toBase64 } from './support.mjs';
+import { assertClose, fixture, makeRows, toBase64, refusal } from './support.mjs';
 
 const { cases, categories } = fixture('3.1.3');
 const fileOf = (name, all = cases) => all.find((it) => it.name === name).json;
@@ -83,4 +83,13 @@ test('a model with vector leaves is trained further, and keeps them', async () =
   assert.deepEqual(after.predict(rows, { rounds: before.rounds }), before.predict(rows));
   assert.notDeepEqual(after.predict(rows), before.predict(rows));
   assert.equal(after.predict([rows[0]], { output: 'leaf' }).length, after.rounds);
+});
+
+test('a linear model is continued as one, and not with trees', async () => {
+  const model = await Model.load(fileOf('linear'));
+  const further = await train(rows, { label: 'real', model, rounds: 2 });
+  assert.deepEqual([further.rounds, further.params.booster], [model.rounds + 2, 'gblinear']);
+  assert.match(further.warnings.join(), /eta is 0.5/);
+  const withTrees = train(rows, { label: 'real', model, params: { booster: 'gbtree' } });
+  await assert.rejects(withTrees, refusal('INVALID_OPTION', /only gblinear/));
 });

@@ -9,8 +9,13 @@ import json, xgboost as xgb
 data = xgb.DMatrix([[0], [1]], [0, 1], label_lower_bound=[1, 2], label_upper_bound=[1, 2])
 names = "rank:ndcg survival:aft reg:tweedie reg:pseudohubererror reg:squarederror".split()
 models = [xgb.train({"objective": name, "booster": "dart"}, data, 1) for name in names]
-print(json.dumps([json.loads(model.save_config()) for model in [*models, xgb.train({}, data, 1)]]))
+# Later settings override earlier ones, so the plain model comes last.
+others = [{"booster": "gblinear", "updater": "coord_descent"}, {"tree_method": "exact"}, {}]
+models += [xgb.train(params, data, 1) for params in others]
+print(json.dumps([json.loads(model.save_config()) for model in models]))
 `;
+
+const OURS_ALONE = ['max_split_outputs'];
 
 const leaves = (node) =>
   Object.entries(node).flatMap(([key, value]) =>
@@ -28,5 +33,7 @@ test("every documented default is XGBoost's", async () => {
   const tables = page.split('\n\n').filter((block) => block.startsWith('| Name '));
   const rows = tables.flatMap((table) => [...table.matchAll(/^\| `(\w+)`[^|]*\| ([\w.]+) \|/gm)]);
   assert.ok(rows.length > 30);
-  for (const [, name, ours] of rows) assert.equal(comparable(ours), comparable(theirs[name]), name);
+  for (const [, name, ours] of rows.filter((row) => !OURS_ALONE.includes(row[1]))) {
+    assert.equal(comparable(ours), comparable(theirs[name]), name);
+  }
 });
