@@ -21,6 +21,7 @@ pub(super) struct StoredSchema {
 /// What format version 2 adds.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct StoredReading {
+    /// The features', and then the label's if it has a unit.
     columns: Vec<ColumnReading>,
     weight: Vec<String>,
     markers: Markers,
@@ -37,6 +38,12 @@ enum StoredUnit {
     /// Of the first part of a time such as `59:30`.
     Minutes,
     Named(String),
+}
+
+impl StoredUnit {
+    fn name(self) -> Option<String> {
+        if let Self::Named(name) = self { Some(name) } else { None }
+    }
 }
 
 impl From<Schema> for StoredSchema {
@@ -68,8 +75,10 @@ impl StoredReading {
             };
             (it.convention, it.spelling == Spelling::YearFirst, unit, it.offset, it.profile)
         };
+        let label = |unit| (None, false, StoredUnit::Named(unit), 0.0, None);
+        let label = schema.roles.label_unit.clone().map(label);
         Self {
-            columns: schema.columns.iter().map(column).collect(),
+            columns: schema.columns.iter().map(column).chain(label).collect(),
             weight: schema.roles.weight.clone(),
             markers: schema.markers.clone(),
             exact_labels: schema.exact_labels.clone(),
@@ -84,22 +93,23 @@ impl StoredSchema {
             let (convention, is_year_first, unit, offset, profile) =
                 more.next().unwrap_or_default();
             let is_minutes_first = matches!(unit, StoredUnit::Minutes);
-            let unit = if let StoredUnit::Named(name) = unit { Some(name) } else { None };
             Column {
                 name,
                 kind,
                 categories,
                 is_empty,
                 convention,
-                spelling: Spelling::of(is_year_first, is_minutes_first, unit),
+                spelling: Spelling::of(is_year_first, is_minutes_first, unit.name()),
                 offset,
                 profile,
                 foreign: None,
             }
         };
+        let columns = self.columns.into_iter().map(column).collect();
+        let label_unit = more.next().and_then(|label| label.2.name());
         let (bounds, base_margins, group) = self.roles;
         Schema {
-            columns: self.columns.into_iter().map(column).collect(),
+            columns,
             named: self.named,
             label_names: self.label_names,
             label_type: match self.label_texts {
@@ -107,7 +117,7 @@ impl StoredSchema {
                 None if self.has_boolean_labels => LabelType::Boolean,
                 None => LabelType::Number,
             },
-            roles: RoleNames { bounds, base_margins, group, weight: reading.weight },
+            roles: RoleNames { bounds, base_margins, group, weight: reading.weight, label_unit },
             missing: self.missing,
             markers: reading.markers,
             exact_labels: reading.exact_labels,

@@ -40,9 +40,8 @@ pub struct ColumnReader {
     pub reach: Option<f64>,
     /// Preparation follows, which takes many more categories, and tells [`UNKNOWN`] from missing.
     pub is_prepared: bool,
-    /// For a label, whose spelling no model keeps: a time counts as its milliseconds, and a
-    /// measure as its amount.
-    pub takes_any_amount: bool,
+    /// A time counts as its milliseconds, although the column holds numbers.
+    pub takes_times: bool,
     /// Training saw no value here, so a cell that cannot be read changes nothing and is missing.
     pub was_empty: bool,
     /// The number that stands for a missing value, as in XGBoost.
@@ -277,7 +276,7 @@ impl ColumnReader {
         if let Some(bound) = self.decimal.read(text::read_bound(amount)).map(convert) {
             return Some(bound.and_then(mend(Mend::Bound)));
         }
-        if self.takes_any_amount
+        if self.takes_times
             && let Some(time) = text::read_time(text)
         {
             return Some(Ok(time));
@@ -289,16 +288,12 @@ impl ColumnReader {
 
     /// The text without a unit that the column takes, and the [`text::conversion`] to its own.
     pub fn amount<'a>(&self, text: &'a str) -> (&'a str, (f64, f64)) {
-        const SAME: (f64, f64) = (1.0, 1.0);
         let converted = match &self.spelling {
             Spelling::Unit(own) => text::split_measure(text)
                 .and_then(|(amount, unit)| Some((amount, text::conversion(unit, own)?))),
-            _ if self.takes_any_amount => text::split_measure(text)
-                .filter(|&(_, unit)| text::may_be_unit(unit) && text::read_time(text).is_none())
-                .map(|(amount, _)| (amount, SAME)),
             _ => None,
         };
-        converted.unwrap_or((text, SAME))
+        converted.unwrap_or((text, (1.0, 1.0)))
     }
 
     /// Puts a number without a percent sign on the scale of training's.

@@ -174,6 +174,8 @@ pub struct RoleNames {
     pub group: Vec<String>,
     /// One at most.
     pub weight: Vec<String>,
+    /// The unit of measure of a lone label.
+    pub label_unit: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

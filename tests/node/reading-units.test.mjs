@@ -1,7 +1,7 @@
 // Amounts keep their meaning, whatever unit or sign they are written with.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { autoTrain, csv, Dataset, evaluate, inspect, Model, predict } from 'wasmboost';
+import { autoTrain, csv, evaluate, inspect, Model, predict } from 'wasmboost';
 import { assertPredicts, fit, range, refuses } from './input.mjs';
 
 const file = (cells) => csv(`x,y\n${cells.map((cell, row) => `"${cell}",${row}\n`).join('')}`);
@@ -70,16 +70,16 @@ describe('a unit of measure', () => {
     const model = await trained(['1 kg', '2 kg', '40 kg']);
     assertPredicts(model, { x: ['1.5 kg', '2000 g', '100 lbs', 2, '40'] }, [0, 1, 2, 1, 2]);
     assert.match((await score(model, ['1 kg', '2 kg', '3 cm'])).told, /"3 cm" is not a number/);
-    const data = await Dataset.from(file(['1 kg', '2 kg', '40 kg']), { label: 'y' });
-    assertPredicts(await fit(data, { label: undefined }), { x: ['2000 g'] }, [1]);
-    await data.dispose();
   });
 
   test('makes a label a number, unless there are few', async () => {
     const table = { x: range(12, (row) => row), y: range(12, (row) => `${row} kg`) };
     const model = await fit(table);
     assert.equal(model.objective, 'reg:squarederror');
-    assert.deepEqual(await evaluate(model, table), await evaluate(model, { ...table, y: table.x }));
+    const scores = await evaluate(model, { ...table, y: table.x });
+    const grams = { ...table, y: range(12, (row) => `${1000 * row} g`) };
+    assert.deepEqual(await evaluate(model, table), scores);
+    assert.deepEqual(await evaluate(await Model.load(model.save()), grams), scores);
     const terms = ['36 months', '60 months'];
     assert.deepEqual((await fit({ x: [1, 2], y: terms })).classes, terms);
   });

@@ -183,3 +183,13 @@ test('listStorage shows all that is on disk, and what is in use', async () => {
   await Promise.all([open.dispose(), unnamed.dispose(), Dataset.delete('a')]);
   assert.deepEqual(await listed(), []);
 });
+
+test('a named data set keeps the units of its features and its label', async () => {
+  const column = (unit) => Array.from({ length: 12 }, (_, row) => `${row}${unit}`);
+  const amounts = { length: column(' cm'), share: column('%'), y: column(' kg') };
+  await (await Dataset.from(amounts, named('amounts'))).dispose();
+  const data = await Dataset.open('amounts');
+  const stored = await train(data, { rounds: 1 });
+  await data.dispose();
+  assert.deepEqual(stored.save(), (await train(amounts, { label: 'y', rounds: 1 })).save());
+});

@@ -59,6 +59,7 @@ impl Reading {
                 base_margins: names(Role::BaseMargin),
                 group: names(Role::Group),
                 weight: names(Role::Weight),
+                label_unit: label.and_then(|reader| reader.spelling.unit()).map(String::from),
             },
             missing: self.missing,
             markers: self.markers.clone(),

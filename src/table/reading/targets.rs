@@ -9,7 +9,8 @@ use crate::table::column::{Snag, kind_of};
 use crate::table::dictionary::Dictionary;
 use crate::table::text::{self, name_key, trim};
 use crate::table::{
-    Batch, Cell, ColumnType, Header, LabelType, ReadPurpose, RoleNames, Schema, Targets, quote,
+    Batch, Cell, ColumnType, Header, LabelType, ReadPurpose, RoleNames, Schema, Spelling, Targets,
+    quote,
 };
 use crate::{bail, error, memory};
 
@@ -34,7 +35,7 @@ impl Reading {
                 _ if !self.options.purpose.reads_labels() => of_type(ColumnType::Number),
                 _ if role == Role::Group => of_type(ColumnType::Category),
                 Some(schema) if role == Role::Order => self.order_reader(schema),
-                Some(schema) if is_lone_label => label_reader(&schema.label_type),
+                Some(schema) if is_lone_label => label_reader(schema),
                 _ => of_type(ColumnType::Number),
             };
             fields.extend(names.iter().map(|name| Field::new(name.clone(), role, reader())));
@@ -155,9 +156,13 @@ fn of_type(kind: ColumnType) -> ColumnReader {
     ColumnReader { kind: Some(kind), ..ColumnReader::default() }
 }
 
-fn label_reader(kind: &LabelType) -> ColumnReader {
-    match kind {
-        LabelType::Number => ColumnReader { takes_any_amount: true, ..of_type(ColumnType::Number) },
+fn label_reader(schema: &Schema) -> ColumnReader {
+    match &schema.label_type {
+        LabelType::Number => ColumnReader {
+            takes_times: true,
+            spelling: schema.roles.label_unit.clone().map_or(Spelling::Usual, Spelling::Unit),
+            ..of_type(ColumnType::Number)
+        },
         LabelType::Boolean => of_type(ColumnType::Boolean),
         LabelType::Text(names) => ColumnReader {
             dictionary: Dictionary::of(names),
@@ -289,7 +294,7 @@ fn remembered_names<'a>(
         |name: &&String| !has_targets || (header.find(name).is_none() && !has_like(name));
     let has_all = |names: &[String]| !names.iter().any(|name| is_absent(&name));
     let has_labels = earlier.iter().any(|it| matches!(it.role, Role::Label | Role::LabelLower));
-    let RoleNames { bounds, base_margins, group, weight } = &schema.roles;
+    let RoleNames { bounds, base_margins, group, weight, .. } = &schema.roles;
     let names = match role {
         Role::Label if has_all(&schema.label_names) => &schema.label_names[..],
         Role::LabelLower if has_all(bounds) => bounds.get(..1).unwrap_or_default(),

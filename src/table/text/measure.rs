@@ -5,6 +5,7 @@ use super::{is_one_of, trim};
 /// Longer text after a number is a remark, and no unit.
 const MAX_UNIT_BYTES: usize = 16;
 /// These change the number before them, or make it a rank.
+#[cfg(feature = "train")]
 #[rustfmt::skip]
 const NO_UNITS: &[&str] = &[
     "k", "mn", "bn", "mio", "mrd", "thousand", "million", "billion", "lakh", "lakhs", "crore", "cr",
@@ -59,6 +60,7 @@ pub fn conversion(from: &str, to: &str) -> Option<(f64, f64)> {
 }
 
 /// Whether numbers that all have this after them are amounts, unlike `12B`, `5k` or `2x4`.
+#[cfg(feature = "train")]
 pub fn may_be_unit(unit: &str) -> bool {
     let is_letter = unit.len() == 1 && !["g", "m", "l", "L", "t", "V", "W"].contains(&unit);
     let name = unit.split('/').next().unwrap_or(unit).trim_end_matches(['2', '3']);

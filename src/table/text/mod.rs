@@ -19,9 +19,9 @@ use std::borrow::Cow;
 pub use column_name::{is_id_name, name_key};
 pub use date::{is_year_first, read_date, read_known_date, read_year_first_date};
 pub use keys::{category_key, loose_key};
+pub use measure::{conversion, split_measure};
 #[cfg(feature = "train")]
-pub use measure::is_sure_unit;
-pub use measure::{conversion, may_be_unit, split_measure};
+pub use measure::{is_sure_unit, may_be_unit};
 pub use missing::{is_missing_word, is_spreadsheet_error};
 pub use number::{has_leading_zero, read_bound, read_number};
 #[cfg(feature = "train")]

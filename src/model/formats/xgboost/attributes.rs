@@ -122,6 +122,8 @@ struct Label {
     /// Of a text label.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     values: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<String>,
 }
 
 pub fn read(attributes: Option<Field>, model: &mut Model, doubts: &mut Doubts) -> Result<()> {
@@ -194,7 +196,12 @@ impl Attribute {
             version: VERSION,
             input_names: columns().filter(|_| is_prepared).map(|(_, it)| it.name.clone()).collect(),
             columns: entries.collect(),
-            label: Label { names: schema.label_names.clone(), kind: kind.into(), values },
+            label: Label {
+                names: schema.label_names.clone(),
+                kind: kind.into(),
+                values,
+                unit: schema.roles.label_unit.clone(),
+            },
             classes: model.classes.clone(),
             threshold: model.threshold,
             missing: schema.missing.filter(|missing| !missing.is_nan()).map(json::Float),
@@ -231,6 +238,7 @@ impl Attribute {
             && !self.classes.iter().any(is_fraction)
             && self.threshold.is_none()
             && self.weight.is_empty()
+            && self.label.unit.is_none()
             && self.missing_markers.is_empty()
             && self.profiles.is_empty()
             && self.params.is_empty()
@@ -292,7 +300,8 @@ impl Attribute {
             column.profile = Some(Profile { missing, least, most });
         }
         let Self { bounds, base_margin: base_margins, group, weight, .. } = self;
-        schema.roles = RoleNames { bounds, base_margins, group, weight };
+        schema.roles =
+            RoleNames { bounds, base_margins, group, weight, label_unit: self.label.unit };
         schema.label_names = self.label.names;
         schema.label_type = match &*self.label.kind {
             "number" => LabelType::Number,
