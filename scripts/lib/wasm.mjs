@@ -119,22 +119,21 @@ export async function buildWasm(variant, options, tools) {
 
   const compiled = join(targetFolder(variant), WASM_TARGET, profile, 'wasmboost.wasm');
   const folder = outputFolder(variant);
-  const strip = !options.quick && !options.names;
   rmSync(folder, { recursive: true, force: true });
-  const shrinks = strip && variant === 'predict';
-  await runAlongside(BINDGEN, [compiled, folder, ...(strip && !shrinks ? ['--strip'] : [])]);
-  if (shrinks) await shrink(join(folder, 'wasmboost_bg.wasm'));
+  await runAlongside(BINDGEN, [compiled, folder]);
+  if (!options.quick && !options.names) await shrink(join(folder, 'wasmboost_bg.wasm'), variant);
   markFresh(...stamp);
 }
 
 /**
- * Only the predict build has a download budget. wasm-opt makes the others no faster, and its
- * inlining has made a pool of threads spin for ever in Node 20: see tests/node/pool.test.mjs.
+ * Only the predict build is optimised. wasm-opt makes the others no faster, and its inlining has
+ * made a pool of threads spin for ever in Node 20: see tests/node/pool.test.mjs.
  * @param {string} wasm
+ * @param {Variant} variant
  */
-function shrink(wasm) {
+function shrink(wasm, variant) {
   // Inlining a function into its one caller saves bytes, but the result compresses 5% worse.
-  const passes = ['-Oz', '--one-caller-inline-max-function-size=0'];
+  const passes = variant === 'predict' ? ['-Oz', '--one-caller-inline-max-function-size=0'] : [];
   // The copies of a generic function compress best side by side.
   passes.push('--reorder-functions-by-name', '--strip-debug', '--strip-producers');
   const command = [packageCommand('binaryen', 'wasm-opt'), wasm, '-o', wasm, ...passes];

@@ -45,7 +45,7 @@ impl Intervals {
     const MOST_KEPT: usize = 401;
 
     pub fn new(spread: Model, mut residuals: Vec<f32>) -> Self {
-        residuals.sort_by(f32::total_cmp);
+        residuals.sort_unstable_by(f32::total_cmp);
         let (rows, kept) = (residuals.len(), residuals.len().min(Self::MOST_KEPT));
         let rank = |at: usize| (at as u64 * (rows as u64 - 1) / (kept as u64 - 1).max(1)) as usize;
         let residuals = (0..kept).map(|at| residuals[rank(at)]).collect();

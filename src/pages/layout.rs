@@ -11,6 +11,7 @@ use super::page::{HEADER_BYTES, checksum};
 use crate::memory::MIB;
 pub use crate::pages::quantiles::BYTE_CODES;
 use crate::pages::quantiles::{ColumnBins, ColumnCuts};
+use crate::runtime::sort;
 
 /// Rows are numbered within their page in 16 bits.
 pub const MAX_PAGE_ROWS: usize = 1 << 15;
@@ -193,7 +194,7 @@ fn lanes_of(kind: TileKind, rows: usize, columns: &[ColumnBins]) -> Vec<Vec<(u32
     let most_codes =
         if kind == TileKind::Narrow { BYTE_CODES.min(rows / ROWS_PER_SHARED_CODE) } else { 0 };
     // The column with the most codes opens a lane, and those with the fewest fill it up.
-    waiting.make_contiguous().sort_by_key(|&(_, codes)| Reverse(codes.min(most_codes)));
+    sort::by_key(waiting.make_contiguous(), |&(_, codes)| Reverse(codes.min(most_codes)));
     let mut lanes = Vec::new();
     while let Some(first) = waiting.pop_front() {
         let (mut lane, mut codes) = (vec![first], first.1);
