@@ -169,6 +169,12 @@ test('where a file can be read in two ways, the page asks', () =>
     await bench.select('Dates', 'Day first');
     await bench.see('2023-11-02', '#preview');
 
+    await bench.drop(
+      'kilos.csv',
+      file((at) => `${40.5 + at} kg`),
+    );
+    await bench.see('60 different · in kg 40.5');
+
     await bench.drop('late.csv', `size,y\n${'1,2\n'.repeat(10_000)}${'XL,3\n'.repeat(11_000)}`);
     assertPlainWords(await bench.refusal(/Row 10002, column “size”: “XL” is not a number/));
     await bench.select('Read it as', 'Category');
@@ -239,6 +245,8 @@ test('a file or a label that is no good is refused in plain words, and the page 
       assert.match(text, pattern);
       assertPlainWords(text);
     }
+    await bench.drop(['january.csv', 'february.csv'], csvFormat(SHOP));
+    await bench.refusal(/one file at a time/);
     await audit(bench, 'error');
 
     const rows = SHOP.map((row) => ({ ...row, churned: 0 }));

@@ -187,15 +187,15 @@ export class Workbench {
     await (await this.page.waitForSelector(`${within} input[type=file]`)).uploadFile(path);
   }
 
-  /** Drops a file on the bar at the top, far from any box. */
-  drop(name, content) {
-    const drop = (name, bytes) => {
+  /** Drops a file, or several alike, on the bar at the top, far from any box. */
+  drop(names, content) {
+    const drop = (names, bytes) => {
       const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+      for (const name of names) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
       const event = new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true });
       document.querySelector('.masthead').dispatchEvent(event);
     };
-    return this.page.evaluate(drop, name, [...Buffer.from(content)]);
+    return this.page.evaluate(drop, [names].flat(), [...Buffer.from(content)]);
   }
 
   /** Presses a button, and returns the path of the file that the browser saves. */

@@ -6,6 +6,11 @@ import { failure, waiting } from '../state/app';
 import { openFile, scoresDrops } from '../state/opening';
 import { Notice } from './common/Notice';
 
+const SEVERAL_FILES = {
+  title: 'Those files were not opened',
+  problem: { message: 'Drop one file at a time.' },
+};
+
 export function FailureNotice() {
   const box = useRef<HTMLDivElement>(null);
   const shown = failure.value;
@@ -52,11 +57,12 @@ export function DropAnywhere() {
     });
     addEventListener('dragleave', ({ relatedTarget }) => relatedTarget ?? setIsOver(false));
     addEventListener('drop', (event) => {
-      const file = event.dataTransfer?.files[0];
+      const [file, another] = event.dataTransfer?.files ?? [];
       setIsOver(false);
       if (!file) return;
       event.preventDefault();
-      void openFile(file);
+      if (another) failure.value = SEVERAL_FILES;
+      else void openFile(file);
     });
   }, []);
   if (!isOver) return null;

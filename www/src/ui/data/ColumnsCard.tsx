@@ -55,7 +55,7 @@ export function ColumnsCard({ columns }: { columns: InspectedColumn[] }) {
 }
 
 function ColumnRow({ column }: { column: InspectedColumn }) {
-  const { name, type, missing, distinct, examples, reason } = column;
+  const { name, type, missing, distinct, examples, reason, unit } = column;
   const { label, ignore } = data.choices.value;
   const isLabel = name === label;
   const isIgnored = ignore.includes(name);
@@ -73,6 +73,7 @@ function ColumnRow({ column }: { column: InspectedColumn }) {
       <TypeSelect name={name} found={type} />
       <p class="note column-counts">
         {formatCount(distinct)} different{missing > 0 && ` · ${formatCount(missing)} empty`}
+        {unit && ` · in ${unit}`}
       </p>
       <p class="note column-values">
         {isLabel || !isUnfit ? (
