@@ -116,7 +116,6 @@ impl Checked {
         self.is_linear() || self.updaters.iter().any(reads_raw)
     }
 
-    /// Whether trees are grown by the exact method.
     pub fn has_vector_leaves(&self) -> bool {
         self.is("multi_strategy", "multi_output_tree")
     }
@@ -130,6 +129,7 @@ impl Checked {
         self.updaters == [super::updaters::HIST]
     }
 
+    /// Whether trees are grown by the exact method.
     pub fn is_exact(&self) -> bool {
         self.updaters.first().is_some_and(|name| name == super::updaters::EXACT)
     }

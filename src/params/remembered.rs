@@ -43,8 +43,14 @@ impl Checked {
         let are_defaults = IN_HESSIANS
             .iter()
             .all(|&name| remembered.get(name).and_then(Json::as_f64) == Some(1.0));
+        let leaves_hist = !self.is_hist_alone() && self.process_type() == ProcessType::Default;
+        let stops_mixing = leaves_hist
+            || (self.has("multi_strategy") && !self.has_vector_leaves())
+            || !self.may_mix_outputs();
         let is_left_behind = |name: &str| match name {
             "max_delta_step" => changes_objective,
+            "multi_strategy" => leaves_hist,
+            "max_split_outputs" => stops_mixing,
             "tree_method" | "updater" | "default_direction" | "opt_dense_col" => has_method,
             _ if DART_SETTINGS.contains(&name) => has_no_dropout,
             _ if IN_HESSIANS.contains(&name) => are_defaults,

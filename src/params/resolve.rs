@@ -244,6 +244,9 @@ fn unused_settings(given: &Checked, objective: &ObjectiveSpec, metrics: &[Metric
             (!given.is_exact()).then_some("trees without tree_method \"exact\"")
         }
         "grow_policy" | "max_leaves" if given.is_exact() => Some("tree_method \"exact\""),
+        "max_split_outputs" => {
+            (!given.has_vector_leaves()).then_some("trees without vector leaves")
+        }
         "max_delta_step" | "num_class" => None,
         "huber_slope" if reports("mphe") => None,
         "quantile_alpha" if reports("quantile") => None,

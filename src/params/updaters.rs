@@ -56,13 +56,10 @@ pub fn chain(params: &Checked) -> Result<Vec<String>> {
             InvalidOption,
             "multi_strategy \"multi_output_tree\" needs tree_method \"hist\", and no other updater."
         ),
-        _ if params.count("max_split_outputs") > 0
-            && !(params.has_vector_leaves() && params.may_mix_outputs()) =>
-        {
+        _ if params.count("max_split_outputs") > 0 && !params.may_mix_outputs() => {
             bail!(
                 InvalidOption,
-                "max_split_outputs needs multi_strategy \"multi_output_tree\", uniform sampling and no \
-             monotone_constraints."
+                "max_split_outputs needs uniform sampling and no monotone_constraints."
             )
         }
         _ => Ok(names.into_iter().map(String::from).collect()),

@@ -11,19 +11,19 @@ const CLASSES: usize = 32;
 const MOST_PER_CLASS: usize = 64;
 const ALIGNMENT: usize = 16;
 
-struct Shelf {
+struct FreeList {
     count: Cell<usize>,
     blocks: [Cell<*mut u8>; MOST_PER_CLASS],
 }
 
 thread_local! {
-    static SHELVES: [Shelf; CLASSES] = const {
-        [const { Shelf { count: Cell::new(0), blocks: [const { Cell::new(std::ptr::null_mut()) }; MOST_PER_CLASS] } }; CLASSES]
+    static FREE_LISTS: [FreeList; CLASSES] = const {
+        [const { FreeList { count: Cell::new(0), blocks: [const { Cell::new(std::ptr::null_mut()) }; MOST_PER_CLASS] } }; CLASSES]
     };
 }
 
 // A thread's local storage is itself allocated, before it can be used, so it must not be small.
-const _: () = assert!(size_of::<[Shelf; CLASSES]>() > SIZE_STEP * CLASSES);
+const _: () = assert!(size_of::<[FreeList; CLASSES]>() > SIZE_STEP * CLASSES);
 
 /// Small blocks of about one size, any of which serves for another.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,8 +43,8 @@ impl Class {
 
     #[inline]
     pub fn take(self) -> Option<*mut u8> {
-        SHELVES.with(|shelves| {
-            let Shelf { count, blocks } = &shelves[self.0];
+        FREE_LISTS.with(|lists| {
+            let FreeList { count, blocks } = &lists[self.0];
             count.set(count.get().checked_sub(1)?);
             Some(blocks[count.get()].get())
         })
@@ -53,8 +53,8 @@ impl Class {
     /// Returns whether there was room for it.
     #[inline]
     pub fn keep(self, block: *mut u8) -> bool {
-        SHELVES.with(|shelves| {
-            let Shelf { count, blocks } = &shelves[self.0];
+        FREE_LISTS.with(|lists| {
+            let FreeList { count, blocks } = &lists[self.0];
             let Some(place) = blocks.get(count.get()) else { return false };
             place.set(block);
             count.set(count.get() + 1);

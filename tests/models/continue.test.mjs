@@ -83,6 +83,12 @@ test('a model with vector leaves is trained further, and keeps them', async () =
   assert.deepEqual(after.predict(rows, { rounds: before.rounds }), before.predict(rows));
   assert.notDeepEqual(after.predict(rows), before.predict(rows));
   assert.equal(after.predict([rows[0]], { output: 'leaf' }).length, after.rounds);
+
+  const more = (model, params) => train(labelled, { labelColumns, model, params, rounds: 1 });
+  const mixed = await more(after, { max_split_outputs: 1 });
+  for (const params of [{ tree_method: 'approx' }, { multi_strategy: 'one_output_per_tree' }]) {
+    assert.equal((await more(mixed, params)).params.max_split_outputs, undefined);
+  }
 });
 
 test('a linear model is continued as one, and not with trees', async () => {

@@ -184,5 +184,9 @@ test('ten classes share their trees, unless params say otherwise', async () => {
     return loaded.predict([table[0]], { output: 'leaf' }).length / loaded.rounds;
   };
   assert.equal(await leavesPerRound({}), 1);
+  assert.equal(await leavesPerRound({ max_split_outputs: 3 }), 1);
+  const small = await autoTrain(table, { label: 'kind', effort: 'quick', maxModelBytes: 100_000 });
+  const { length } = small.save();
+  assert.ok(length > 35_000 && length <= 100_000, `${length} bytes`);
   assert.equal(await leavesPerRound({ multi_strategy: 'one_output_per_tree' }), 10);
 });

@@ -23,6 +23,8 @@ const MORE_ROUNDS: f64 = 1.1;
 /// What a tree and a node take in a model's file, or a little more.
 const TREE_BYTES: usize = 700;
 const NODE_BYTES: usize = 38;
+/// What each output adds to a node with vectors: a weight and, in every other node, a value.
+const OUTPUT_BYTES: usize = 7;
 /// Room for a few of the first member's trees.
 pub(super) const LEAST_BYTES: usize = 4 * (TREE_BYTES + 63 * NODE_BYTES);
 
@@ -77,6 +79,11 @@ impl Booster {
 
 fn bytes_from(ensemble: &Ensemble, first_tree: usize) -> usize {
     ensemble.trees[first_tree..].iter().map(|tree| TREE_BYTES + NODE_BYTES * tree.nodes.len()).sum()
+}
+
+/// A tree with vector leaves is at least this many times smaller than its outputs' trees apart.
+pub(super) fn saving_by_joining(outputs: usize) -> f64 {
+    ((NODE_BYTES * outputs) as f64 / (NODE_BYTES + OUTPUT_BYTES * outputs) as f64).max(1.0)
 }
 
 /// Tells when a growing booster has no room for another round.

@@ -93,7 +93,7 @@ pub async fn auto_train(
     let size = SizeLimit(options.max_model_bytes);
     let fit = table.fit_whole(job, &task, size.for_preparation()).await?;
     let bare = bare_model(&task, fit.as_deref());
-    let most_bytes = size.for_trees(&bare)?;
+    let most_bytes = size.for_trees(&bare, task.params.has_vector_leaves())?;
     session.caller.on_start().await?;
     let views = prepare_folds(&pace, &table, &task, &mut folds).await?;
 

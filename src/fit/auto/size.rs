@@ -1,6 +1,6 @@
 //! How a limit on the model's file is shared among its parts.
 
-use super::member::LEAST_BYTES;
+use super::member::{LEAST_BYTES, saving_by_joining};
 use crate::bail;
 use crate::error::Result;
 use crate::model::{Format, Model};
@@ -25,18 +25,20 @@ impl SizeLimit {
         self.share(RANGES_SHARE).unwrap_or(usize::MAX)
     }
 
-    /// What is left beside a model that has none yet.
-    pub fn for_trees(self, bare: &Model) -> Result<usize> {
+    /// What is left beside a model that has none yet, counted as trees for one output each.
+    pub fn for_trees(self, bare: &Model, has_vector_leaves: bool) -> Result<usize> {
         let Some(most) = self.0 else { return Ok(USUAL_BYTES) };
         let taken = bare.save(Format::Ubjson).len() + ACCOUNT_BYTES + self.for_ranges();
-        if most < taken + LEAST_BYTES * bare.outputs() {
+        let saving = if has_vector_leaves { saving_by_joining(bare.outputs()) } else { 1.0 };
+        let room = (most.saturating_sub(taken) as f64 * saving) as usize;
+        if room < LEAST_BYTES * bare.outputs() {
             let setting = Setting::MaxModelBytes;
             bail!(
                 InvalidOption,
                 "{setting} is {most}, which leaves no room for trees beside the {taken} bytes of the columns and the report."
             );
         }
-        Ok(most - taken)
+        Ok(room)
     }
 
     fn share(self, share: f64) -> Option<usize> {

@@ -50,12 +50,9 @@ impl Task {
         }
         let (mut constant, targets) = constant_model(job, request).await?;
         let (objective, input) = (&constant.objective, request.data.schema());
-        let resolved = request.params.resolve(
-            input,
-            objective,
-            constant.classes.len(),
-            targets.label_count(),
-        )?;
+        let given = request.params.with_values(vector_leaves(&request.params, objective))?;
+        let resolved =
+            given.resolve(input, objective, constant.classes.len(), targets.label_count())?;
         if resolved.booster != BoosterKind::GbTree {
             let call = Setting::AutoTrain;
             bail!(
@@ -74,10 +71,7 @@ impl Task {
         settled.extend(
             objective.class_count().map(|count| ("num_class", Value::Number(count as f64))),
         );
-        if objective.class_count().is_some_and(|count| count >= MANY_CLASSES) {
-            settled.extend(vector_leaves(&request.params));
-        }
-        let params = request.params.with_values(settled)?;
+        let params = given.with_values(settled)?;
         let family = Family::of(&constant).filter(|_| targets.base_margins.is_empty());
         if constant.classes.len() == 2 && request.positive_class.is_none() {
             let lead =
@@ -119,13 +113,14 @@ impl Task {
     }
 }
 
-/// The parameters that ask for them, as far as the user's allow.
-fn vector_leaves(given: &Checked) -> Vec<(&'static str, Value)> {
-    if given.has("multi_strategy") || !given.is_hist_alone() {
+/// The parameters that ask for vector leaves, where they pay and the user's allow them.
+fn vector_leaves(given: &Checked, objective: &ObjectiveSpec) -> Vec<(&'static str, Value)> {
+    let has_many_classes = objective.class_count().is_some_and(|count| count >= MANY_CLASSES);
+    if !has_many_classes || given.has("multi_strategy") || !given.is_hist_alone() {
         return Vec::new();
     }
-    let mixes =
-        given.may_mix_outputs().then_some(("max_split_outputs", Value::Number(SPLIT_OUTPUTS)));
+    let mixes = (given.may_mix_outputs() && !given.has("max_split_outputs"))
+        .then_some(("max_split_outputs", Value::Number(SPLIT_OUTPUTS)));
     [("multi_strategy", Value::Text("multi_output_tree".into()))].into_iter().chain(mixes).collect()
 }
 
