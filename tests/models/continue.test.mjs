@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Model, train } from 'wasmboost';
 import { evalPython } from '../support/index.mjs';
-import { assertClose, fixture, makeRows, toBase64, refusal } from './support.mjs';
+import { assertClose, fixture, makeRows, refusal, toBase64 } from './support.mjs';
 
 const { cases, categories } = fixture('3.1.3');
 const fileOf = (name, all = cases) => all.find((it) => it.name === name).json;

@@ -77,6 +77,10 @@ const MOST_PILOT_ROUNDS: usize = 150;
 /// A member that was cut short is taken to need this many times its rounds.
 const UNSEEN_ROUNDS: f64 = 2.0;
 
+/// Under smoothed pinball loss a row's hessian falls with its error, so the usual damping would
+/// hold back just the leaves that have furthest to go, in the tail of a skewed label.
+const QUANTILE_DAMPING: f64 = 0.02;
+
 /// What a level of effort allows.
 struct Allowance {
     folds: usize,
@@ -128,13 +132,15 @@ impl Settings {
 
     /// What the user has set stays. Each fold draws its own samples.
     pub fn params(&self, fixed: &Checked, fold: usize) -> Result<Checked> {
+        let is_quantile = fixed.objective_name() == Some("reg:quantileerror");
+        let damping = if is_quantile { QUANTILE_DAMPING } else { 1.0 };
         let numbers = [
             ("max_depth", self.depth.into()),
             ("eta", self.eta),
             ("subsample", self.subsample),
             ("colsample_bynode", self.columns),
-            ("lambda", self.lambda),
-            ("min_child_weight", self.min_child_weight),
+            ("lambda", self.lambda * damping),
+            ("min_child_weight", self.min_child_weight * damping),
         ];
         let policy = self.is_symmetric.then(|| ("grow_policy", Value::Text("symmetric".into())));
         let own =
