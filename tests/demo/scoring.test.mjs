@@ -1,13 +1,16 @@
 // Scored files, and models that other libraries trained.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import { csvFormat, csvFormatRows, csvParse, csvParseRows } from 'd3-dsv';
-import { runPython } from '../support/index.mjs';
+import { Model } from 'wasmboost';
+import { root, runPython } from '../support/index.mjs';
 import { audit } from './audit.mjs';
 import { assertClose, assertPlainWords, assertShows } from './check.mjs';
-import { assertPythonAgrees } from './copied-code.mjs';
-import { PAYMENTS, SHOP } from './tables.mjs';
+import { assertPythonAgrees, shownCode } from './copied-code.mjs';
+import { PAYMENTS, range, SHOP } from './tables.mjs';
 import { visit } from './visit.mjs';
 
 const HEADER = [
@@ -56,7 +59,7 @@ test('a scored file keeps every row and cell, and says what is unlike training',
     const last = { price: 95, store: 3, member: true, day: '2024-01-07' };
     assertClose(Number(scored[4].at(-1)), model.predict([last])[0], 1e-6);
     await bench.see('1 cell would run as a formula');
-    await bench.see('Row 5 has');
+    await bench.see(/How the file is read Row 5 has .* How it differs from the training rows/);
     await bench.see('“price” lies outside the range of training in 1 row');
     assertPlainWords(await bench.text('#score'));
 
@@ -107,4 +110,65 @@ test('models of XGBoost, LightGBM and CatBoost are explored, tested and used', (
       );
       if (name === 'catboost.json') await assertPythonAgrees(bench, scored);
     }
+  }));
+
+test('vector leaves of twelve classes are read one class at a time', () =>
+  visit(async (bench) => {
+    // Classes of different sizes start from different scores.
+    const sizes = range(240, (at) => 12 * (at / 240) ** 1.5);
+    const rows = sizes.map((size) => ({ size, y: Math.floor(size) }));
+    const file = bench.write('sizes.csv', csvFormat(rows));
+    await runPython(new URL('train_vector_leaves.py', import.meta.url), { args: [file] });
+    const path = join(bench.folder, 'vectors.ubj');
+    const model = await Model.load(readFileSync(path));
+    await bench.upload(path);
+    await bench.results();
+    await bench.upload(file, '#test');
+    await bench.select('The answers are in', 'y');
+    await bench.see('Tested on 240 rows');
+    const isWhole = (it) => it.scrollWidth <= it.clientWidth;
+    assert.ok(await bench.page.$eval('#confusion .scroller', isWhole), 'no class is cut off');
+
+    const row = { size: 7.5 };
+    const { root, intercepts } = model.tree(0);
+    const leafOf = (node) =>
+      node.kind === 'leaf' ? node : leafOf(row.size < node.threshold ? node.left : node.right);
+    async function assertShowsClass(name) {
+      const sentence = new RegExp(`score for “${name}” starts at (\\S+)\\. .* ends at (\\S+)\\.`);
+      const [, start, end] = await bench.see(sentence, '#trees');
+      assertShows(start, intercepts[name]);
+      assertShows(end, model.predict([row], { output: 'margin' })[name]);
+      const [added] = await bench.texts('.tree .taken > .leaf .badge');
+      assertShows(added.replace('adds ', ''), leafOf(root).value[name]);
+    }
+    await bench.fill('size', String(row.size));
+    await bench.see('size 7.5', '.reasons');
+    await assertShowsClass(model.classify([row])[0]);
+    await bench.select('For', '2', '#trees');
+    await assertShowsClass(2);
+
+    await bench.model();
+    await assertPythonAgrees(bench, await bench.score(file));
+    assert.match(await shownCode(bench, 'Python'), /pip install "xgboost>=3\.2"/);
+  }));
+
+test('a file without gains or counts still predicts, and ranks its columns', () =>
+  visit(async (bench) => {
+    const fixture = join(root, 'tests', 'models', 'fixtures', 'xgboost-2.1.4.json.gz');
+    const { cases } = JSON.parse(gunzipSync(readFileSync(fixture)));
+    const bytes = Buffer.from(cases.find(({ name }) => name === 'vector targets').ubj, 'base64');
+    const model = await Model.load(bytes);
+    const row = Object.fromEntries(model.features.map(({ name }) => [name, null]));
+    assert.throws(() => model.explainRow(row));
+    await bench.upload(bench.write('targets.ubj', bytes));
+    await bench.results();
+    const figures = (await bench.text('.prediction .figure')).split(', ');
+    model.predict([row]).forEach((value, at) => assertShows(figures[at], value));
+    await bench.see('What lowers and raises “Output 1” No reasons can be given.', '.reasons');
+    const splits = Object.values(model.importance('weight'));
+    const [, share] = await bench.see(/the trees ask\. \S+ (\S+%)/, '#importance');
+    assertShows(share, Math.max(...splits) / splits.reduce((sum, count) => sum + count));
+    await bench.select('For', 'Output 2', '#trees');
+    await bench.see('prediction for “Output 2” starts at');
+    await audit(bench, 'results-targets');
   }));

@@ -42,7 +42,9 @@ result.insert(0, "prediction", classes[scores.argmax(axis=1)])`;
  */
 export function python(model: Model, { modelName, fileName, reading }: Scored, threshold?: number) {
   const flags = [...readingFlags(reading), '--out=prepared.csv'];
-  return `# pip install xgboost pandas, and npm install wasmboost, which reads the cells as the page does.
+  const hasVectorLeaves = model.treeCount > 0 && model.tree(0).output === null;
+  const xgboost = hasVectorLeaves ? '"xgboost>=3.2"' : 'xgboost';
+  return `# pip install ${xgboost} pandas, and npm install wasmboost, which reads the cells as the page does.
 import subprocess
 
 import numpy as np

@@ -35,13 +35,19 @@ export const finalModel = computed(
   () => shown.value && withChoice(shown.value.model, chosenThreshold.value),
 );
 
-/** Each column's share, the largest first. Without a report there are only the trees to go by. */
+/** Without a report there is only the model to go by, and some files do not hold their gains. */
+export const importanceBasis = computed(() => {
+  const model = shown.value?.model;
+  if (report.value?.importance.length) return 'rows';
+  if (!model?.treeCount) return 'weights';
+  return Object.values(model.importance('total_gain')).some(Boolean) ? 'gains' : 'splits';
+});
+
+/** Each column's share, the largest first. */
 export const importance = computed((): readonly { column: string; share: number }[] => {
   if (report.value?.importance.length) return report.value.importance;
-  const model = shown.value?.model;
-  const scores = Object.entries(
-    model?.importance(model.treeCount > 0 ? 'total_gain' : 'weight') ?? {},
-  );
+  const measure = importanceBasis.value === 'gains' ? 'total_gain' : 'weight';
+  const scores = Object.entries(shown.value?.model.importance(measure) ?? {});
   const total = scores.reduce((sum, [, score]) => sum + Math.abs(score), 0) || 1;
   const shares = scores.map(([column, score]) => ({ column, share: Math.abs(score) / total }));
   return shares.sort((a, b) => b.share - a.share);

@@ -10,6 +10,7 @@ import { Chart } from '../common/Chart';
 import { Select } from '../common/controls';
 import { Card } from '../common/layout';
 import { inTurn } from '../common/turns';
+import { hasOutputPerClass, outputOptions } from './outputs';
 
 const [CATEGORIES, STEPS] = [10, 20];
 
@@ -39,7 +40,7 @@ export function Dependence({ model, rows }: { model: Model; rows: Row[] }) {
   if (!feature) return null;
 
   const { classes, positiveClass, threshold, outputs } = model;
-  const isShare = threshold !== undefined || model.objective.startsWith('multi:');
+  const isShare = threshold !== undefined || hasOutputPerClass(model);
   const subject = isShare
     ? `Probability of ${quoted(positiveClass ?? classes[output])}`
     : 'Prediction';
@@ -55,15 +56,7 @@ export function Dependence({ model, rows }: { model: Model; rows: Row[] }) {
         onChange={setFeature}
       />
       {outputs > 1 && (
-        <Select
-          label="For"
-          value={output}
-          options={Array.from(
-            { length: outputs },
-            (_, at) => [at, String(classes[at] ?? `Output ${at + 1}`)] as const,
-          )}
-          onChange={setOutput}
-        />
+        <Select label="For" value={output} options={outputOptions(model)} onChange={setOutput} />
       )}
     </>
   );

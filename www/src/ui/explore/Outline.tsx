@@ -10,6 +10,8 @@ type Side = 'left' | 'right';
 interface View {
   features: readonly Feature[];
   weight: number;
+  /** Which value of a vector leaf to show. */
+  output: number;
   /** The ids of the nodes that the row passes. */
   path: Set<number>;
 }
@@ -68,22 +70,21 @@ function condition(split: Split, side: Side, features: readonly Feature[]): stri
   return comparisons(split.threshold, feature)[at] + orMissing;
 }
 
-export function Outline({
-  tree,
-  features,
-  leaf,
-}: {
+interface OutlineProps {
   tree: Tree;
+  output: number;
   features: readonly Feature[];
   leaf?: number;
-}) {
+}
+
+export function Outline({ tree, output, features, leaf }: OutlineProps) {
   const { root, weight } = tree;
   const own = new Set(features.map(({ name }) => name));
   if (root.kind === 'leaf')
-    return <p>This tree asks nothing, and adds {added(root.value, weight)}.</p>;
+    return <p>This tree asks nothing, and adds {added(root.value, { weight, output })}.</p>;
   return (
     <div class="tree">
-      <Branches split={root} view={{ features, weight, path: pathTo(root, leaf) }} />
+      <Branches split={root} view={{ features, weight, output, path: pathTo(root, leaf) }} />
       {splitsOf(root).some(({ feature }) => !own.has(feature)) && (
         <p class="note">
           Some of these columns are derived from yours. For example, <i>label mean(town)</i> would
@@ -94,11 +95,8 @@ export function Outline({
   );
 }
 
-const added = (value: number | number[], weight: number) =>
-  [value]
-    .flat()
-    .map((it) => formatSigned(it * weight))
-    .join(', ');
+const added = (value: number | number[], { weight, output }: Pick<View, 'weight' | 'output'>) =>
+  formatSigned(weight * (Array.isArray(value) ? (value[output] ?? NaN) : value));
 
 function Branches({ split, view }: { split: Split; view: View }) {
   // The row's own side comes last, so that its path reads downwards without a gap.
@@ -126,9 +124,7 @@ function Branch({ split, side, view }: { split: Split; side: Side; view: View })
       {isTaken && <span class="visually-hidden">This row: </span>}
       <strong>{split.feature}</strong> {condition(split, side, view.features)}{' '}
       {node.kind === 'leaf' && (
-        <span class={isTaken ? 'badge accent' : 'badge'}>
-          adds {added(node.value, view.weight)}
-        </span>
+        <span class={isTaken ? 'badge accent' : 'badge'}>adds {added(node.value, view)}</span>
       )}
     </span>
   );

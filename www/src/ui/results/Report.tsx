@@ -2,7 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { formatDuration, formatShare, plural } from '../../format';
 import { plainly } from '../../problems';
-import { importance, report, testedOn } from '../../state/model';
+import { importance, importanceBasis, report, testedOn } from '../../state/model';
 import type { Shown } from '../../state/model';
 import { Bars } from '../common/Bars';
 import { Card, Heading } from '../common/layout';
@@ -14,6 +14,8 @@ import { Scores } from './Scores';
 import { Threshold } from './Threshold';
 
 const COLUMNS_SHOWN = 10;
+/** A table of more classes against each other needs the page's whole width. */
+const CLASSES_IN_HALF = 6;
 
 export function ReportHeading({ shown, actions }: { shown: Shown; actions?: ComponentChildren }) {
   const { model, run, isFromFile } = shown;
@@ -37,6 +39,17 @@ export function Report({ shown }: { shown: Shown }) {
   const warnings = model.warnings.filter((it) => !run.origin?.inspection.warnings.includes(it));
   const found = report.value;
   const { confusion, classes, residuals, intervals = [], calibration } = found ?? {};
+  const isWide = (classes?.length ?? 0) > CLASSES_IN_HALF;
+  const hasThreshold = model.threshold !== undefined;
+  const confusionCard = !hasThreshold && confusion && classes && (
+    <Card
+      id="confusion"
+      title="Which classes it confuses"
+      note="The diagonal is right. All else is a mistake."
+    >
+      <Confusion classes={classes.map((it) => it.class)} counts={confusion} />
+    </Card>
+  );
   return (
     <>
       {warnings.map((message) => (
@@ -51,37 +64,33 @@ export function Report({ shown }: { shown: Shown }) {
       {found && <Findings report={found} tone="warning" />}
       {found && <Scores report={found} testedOn={testedOn.value} />}
       {found && <Findings report={found} tone="info" />}
+      {isWide && confusionCard}
       <div class="pair">
-        {model.threshold !== undefined && <Threshold shown={shown} report={found} />}
-        {model.threshold === undefined && confusion && classes && (
-          <>
-            <Card
-              id="confusion"
-              title="Which classes it confuses"
-              note="The diagonal is right. All else is a mistake."
-            >
-              <Confusion classes={classes.map((it) => it.class)} counts={confusion} />
-            </Card>
-            <Classes classes={classes} />
-          </>
-        )}
+        {hasThreshold && <Threshold shown={shown} report={found} />}
+        {!isWide && confusionCard}
+        {!hasThreshold && classes && <Classes classes={classes} />}
         {intervals.length > 0 && <Ranges intervals={intervals} />}
         {residuals && <Misses residuals={residuals} />}
-        <Importance isByRows={(found?.importance.length ?? 0) > 0} />
+        <Importance />
         {calibration && <Calibration bins={calibration} isShare={model.classes.length > 0} />}
       </div>
     </>
   );
 }
 
-function Importance({ isByRows }: { isByRows: boolean }) {
+const SHARED_OUT = {
+  rows: 'what moves the predictions (mean SHAP value)',
+  gains: 'what the trees gained in training',
+  splits: 'the questions that the trees ask',
+  weights: 'the model’s weights',
+};
+
+function Importance() {
   const shares = importance.value;
   const bars = shares
     .slice(0, COLUMNS_SHOWN)
     .map(({ column, share }) => ({ name: column, value: share, text: formatShare(share) }));
-  const note = isByRows
-    ? 'Each column’s share of what moves the predictions (mean SHAP value).'
-    : 'Each column’s share of what the trees gained in training.';
+  const note = `Each column’s share of ${SHARED_OUT[importanceBasis.value]}.`;
   return (
     <Card id="importance" title="What matters most" note={note}>
       <Bars bars={bars} />

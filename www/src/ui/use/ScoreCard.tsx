@@ -1,6 +1,8 @@
 import { DownloadIcon, FileUpIcon } from 'lucide-preact';
+import type { Finding } from 'wasmboost';
 import { plural, nameAfter } from '../../format';
 import { plainly } from '../../problems';
+import type { TableFile } from '../../recipe';
 import { openFile } from '../../state/opening';
 import { scoreAgain, scoring, stopScoring, wantsReasons } from '../../state/scoring';
 import type { Scoring } from '../../state/scoring';
@@ -88,6 +90,8 @@ function Result({ scoring: { table, result } }: { scoring: Scoring }) {
   const { rows, added, guarded, findings, file } = result;
   const names =
     added.slice(0, NAMES_SHOWN).join(', ') + (added.length > NAMES_SHOWN ? ' and more' : '');
+  const ofLayout = findings.filter(({ column }) => column === undefined);
+  const ofColumns = findings.filter(({ column }) => column !== undefined);
   const save = (
     <button
       class="button primary"
@@ -107,11 +111,19 @@ function Result({ scoring: { table, result } }: { scoring: Scoring }) {
         {guarded > 0 &&
           ` ${plural(guarded, 'cell')} would run as a formula in a spreadsheet, and got an apostrophe in front.`}
       </Notice>
-      <h3>
-        {findings.length > 0
-          ? 'How it differs from the training rows'
-          : 'Nothing in it differs from the training rows.'}
-      </h3>
+      <Notes title="How the file is read" findings={ofLayout} table={table} />
+      <Notes title="How it differs from the training rows" findings={ofColumns} table={table} />
+      {ofColumns.length === 0 && <h3>Nothing in it differs from the training rows.</h3>}
+    </>
+  );
+}
+
+function Notes(props: { title: string; findings: Finding[]; table: TableFile }) {
+  const { title, findings, table } = props;
+  if (findings.length === 0) return null;
+  return (
+    <>
+      <h3>{title}</h3>
       <ul class="list notes">
         {findings.map((finding) => (
           <li key={finding.message}>
