@@ -9,19 +9,13 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (wasm, folder, strip) = match arguments.as_slice() {
-        [wasm, folder] => (wasm, folder, false),
-        [wasm, folder, flag] if flag == "--strip" => (wasm, folder, true),
-        _ => bail!("Usage: bindgen WASM FOLDER [--strip]"),
-    };
+    let [wasm, folder] = arguments.as_slice() else { bail!("Usage: bindgen WASM FOLDER") };
     let mut output = Bindgen::new()
         .input_path(wasm)
         .web(true)?
         .typescript(true)
         // Our own loader finds the wasm, so the glue must hold no URL for a bundler to follow.
         .omit_default_module_path(true)
-        .remove_name_section(strip)
-        .remove_producers_section(strip)
         .generate_output()?;
     bulk::call_stand_ins(output.wasm_mut())?;
     output.emit(folder)
