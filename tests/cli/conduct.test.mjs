@@ -83,7 +83,7 @@ test('a mistake in the command exits with 2, and is told in flags', async () => 
     [`${train} --rounds 5`, /--rounds is for one booster.*--params/],
     [`${train} --params {} --effort best`, /--effort is for the search/],
     [`${train} --params {eta:1}`, /--params is not valid JSON/],
-    [`${train} --params {"n_estimators":1}`, /Use --rounds\.$/m],
+    [`${train} --params {"num_boost_round":1}`, /Use --rounds\.$/m],
     [`${train} --params {} --early-stopping 3`, /^error: --early-stopping needs --validation,/],
     [`${train} --features sold`, /"sold" is in both --features and --label\./],
     [`${train} --gap 1`, /--gap needs --order-by, or --split ordered/],

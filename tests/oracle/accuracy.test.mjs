@@ -5,8 +5,8 @@ import { evaluate, shutdown, train } from 'wasmboost';
 import { runPython } from '../support/index.mjs';
 import { split, vega } from './real-data.mjs';
 
-/** Smaller tables are noisier, and get more seeds. A seed also picks the held-out rows. */
-const SEEDS = { flights: 4, wind: 4, birdstrikes: 4, movies: 12, football: 4 };
+/** Noisier tables get more seeds. A seed also picks the held-out rows. */
+const SEEDS = { flights: 4, wind: 12, birdstrikes: 4, movies: 12, football: 4 };
 
 const setup = (rounds, params) => ({ rounds, params: { eta: 0.15, max_depth: 4, ...params } });
 const dart = { booster: 'dart', rate_drop: 0.15, eta: 0.3 };

@@ -99,7 +99,7 @@ pub(super) fn future(mixed: &Metrics, future: &Future) -> Finding {
         false => later.estimate.low > mixed.estimate.value,
     };
     let mut message = format!(
-        "On the latest {} rows by {}, a model of the earlier ones has a {name} of {}. Expect that \
+        "On the latest {} rows by {}, the {name} of a model of the earlier ones is {}. Expect that \
          figure for future rows. The main figure, {}, is for rows from the same period as the \
          training rows{}.",
         future.rows,

@@ -30,7 +30,7 @@ export function ScoreCard() {
     <Card
       id="score"
       title="Score a file"
-      note="Every row and cell stays as it was, and the predictions are added beside them."
+      note="Every row of the table keeps its cells as they were, and the predictions are added beside them."
     >
       <div class={now ? 'actions' : 'drop-zone'}>
         {!now && <FileUpIcon size={24} strokeWidth={1.5} />}
