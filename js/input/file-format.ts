@@ -10,7 +10,7 @@ const HEAD_BYTES = 1024;
 const SIGNATURES: [RegExp, FileFormat][] = [
   [/^PAR1(?![ -~])/, 'parquet'],
   // The second is an old or encrypted workbook, for which `xlsx` says what to save instead.
-  [/^(PK(?![ -~])|\xd0\xcf\x11\xe0)/, 'xlsx'],
+  [/^(PK(?![ -~])|\xd0\xcf.\xe0\xa1\xb1)/, 'xlsx'],
   [/^(ARROW1(?![ -~])|\xff{4})/, 'arrow'],
   // XGBoost's UBJSON and JSON, LightGBM's text and JSON, and CatBoost's JSON.
   [/^\{[LliUI]\W{1,8}(learner|version)/, 'model'],
