@@ -42,7 +42,9 @@ warnings.simplefilter("error", UserWarning)
 request = json.load(sys.stdin)
 def margins(case):
     data = xgb.DMatrix(pd.DataFrame(request["features"]), case["label"], weight=case.get("weight"))
-    return xgb.train(case["params"], data, 1).predict(data, output_margin=True).ravel().tolist()
+    # On several threads, the updates of its shotgun race.
+    params = case["params"] | {"nthread": 1}
+    return xgb.train(params, data, 1).predict(data, output_margin=True).ravel().tolist()
 print(json.dumps([margins(case) for case in request["cases"]]))`,
     { input: { features, cases } },
   );
