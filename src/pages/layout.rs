@@ -81,7 +81,7 @@ pub struct Layout {
     /// The tile of each column, and which of its members the column is.
     places: Vec<(u32, u32)>,
     pub(super) dense_tiles: usize,
-    pub(super) dense_row_bytes: usize,
+    pub dense_row_bytes: usize,
     pub(super) fingerprint: u64,
 }
 

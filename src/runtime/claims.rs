@@ -1,6 +1,7 @@
 //! Shares out numbered tasks so that a thread tends to get the same ones each time.
 //!
-//! Moving a histogram to another core's cache costs about as much as building a small one.
+//! A round is many loops over the same rows and histograms. Moving those to another core's cache
+//! costs about as much as the work on them.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -16,12 +17,12 @@ impl Claims {
         Self((0..threads).map(|thread| Mutex::new(start(thread)..start(thread + 1))).collect())
     }
 
-    /// The calling thread's first task, or else another's last. Call it once for each task.
-    pub fn next(&self) -> usize {
-        let run = |offset: usize| self.0[(thread_index() + offset) % self.0.len()].lock().unwrap();
+    /// The calling thread's first task, or else another's last.
+    pub fn next(&self) -> Option<usize> {
+        let thread = thread_index();
+        let run = |offset: usize| self.0[(thread + offset) % self.0.len()].lock().unwrap();
         let own = run(0).next();
         own.or_else(|| (1..self.0.len()).find_map(|offset| run(offset).next_back()))
-            .expect("there are as many claims as tasks")
     }
 }
 
@@ -32,6 +33,6 @@ mod tests {
     #[test]
     fn a_thread_takes_its_own_tasks_in_order_and_then_the_others_from_behind() {
         let claims = Claims::new(7, 3);
-        assert_eq!([(); 7].map(|()| claims.next()), [0, 1, 3, 2, 6, 5, 4]);
+        assert_eq!(Vec::from_iter(std::iter::from_fn(|| claims.next())), [0, 1, 3, 2, 6, 5, 4]);
     }
 }

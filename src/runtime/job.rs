@@ -2,9 +2,11 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Mutex;
 
 use async_trait::async_trait;
 
+use super::claims::Claims;
 use super::{Phase, Progress, Stage, StageTimes, parallel};
 use crate::error::Result;
 
@@ -84,10 +86,10 @@ impl Job {
     }
 
     /// Runs every task, in any order and on any thread, pausing between tasks as needed.
-    /// A task should take between about 20 µs and 5 ms.
-    pub fn for_each<T>(
+    /// A task should take between about 20 µs and 5 ms. Neighbours tend to share a thread.
+    pub fn for_each<T: Send>(
         &self,
-        tasks: impl Iterator<Item = T> + Send,
+        tasks: impl Iterator<Item = T>,
         run: impl Fn(T) -> Result<()> + Sync,
     ) -> impl Future<Output = Result<()>> {
         self.for_each_beside(&no_side_task, tasks, run)
@@ -95,22 +97,25 @@ impl Job {
 
     /// Like [`Self::for_each`], but this thread starts each slice with `side_task`, which only it can
     /// do, while the others start on the tasks.
-    pub async fn for_each_beside<T>(
+    pub async fn for_each_beside<T: Send>(
         &self,
         side_task: SideTask<'_>,
-        mut tasks: impl Iterator<Item = T> + Send,
+        tasks: impl Iterator<Item = T>,
         run: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {
-        while !self.run_slice(side_task, &mut tasks, &run)? {
+        let tasks = Vec::from_iter(tasks.map(|task| Mutex::new(Some(task))));
+        let claims = Claims::new(tasks.len(), self.threads().min(tasks.len()).max(1));
+        let take = |at: usize| tasks[at].lock().unwrap().take().expect("a task is claimed once");
+        while !self.run_slice(side_task, (&claims, tasks.len()), &|at| run(take(at)))? {
             self.tick().await?;
         }
         Ok(())
     }
 
     /// Like [`Self::for_each`], and returns the results in the order of the tasks.
-    pub async fn map<T, R: Send>(
+    pub async fn map<T: Send, R: Send>(
         &self,
-        tasks: impl ExactSizeIterator<Item = T> + Send,
+        tasks: impl ExactSizeIterator<Item = T>,
         run: impl Fn(T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let mut results: Vec<Option<R>> = (0..tasks.len()).map(|_| None).collect();
@@ -179,16 +184,16 @@ impl Job {
         self.times.get()
     }
 
-    fn run_slice<T>(
+    #[inline(never)]
+    fn run_slice(
         &self,
         side_task: SideTask,
-        tasks: &mut (dyn Iterator<Item = T> + Send),
-        run: &(dyn Fn(T) -> Result<()> + Sync),
+        (claims, tasks): (&Claims, usize),
+        run: &(dyn Fn(usize) -> Result<()> + Sync),
     ) -> Result<bool> {
-        let most_tasks = tasks.size_hint().1.unwrap_or(usize::MAX);
-        let helpers = self.threads().min(most_tasks).saturating_sub(1);
-        let start = (most_tasks > 1).then(self.clock);
-        let finished = parallel::drain(tasks, helpers, run, (side_task, &|| self.slice_is_over()));
+        let helpers = self.threads().min(tasks).saturating_sub(1);
+        let start = (tasks > 1).then(self.clock);
+        let finished = parallel::drain(claims, helpers, run, (side_task, &|| self.slice_is_over()));
         if let Some(start) = start {
             self.book(|times| times.parallel += (self.clock)() - start);
         }

@@ -9,6 +9,8 @@ mod parallel;
 #[cfg(feature = "threads")]
 mod pool;
 #[cfg(feature = "train")]
+mod prefetch;
+#[cfg(feature = "train")]
 mod progress;
 pub mod radix;
 pub mod random;
@@ -21,11 +23,11 @@ pub mod sort;
 mod steps;
 
 #[cfg(feature = "train")]
-pub use claims::Claims;
-#[cfg(feature = "train")]
 pub use job::{Clock, Host, Job, SideTask};
 #[cfg(feature = "train")]
 pub use parallel::thread_index;
+#[cfg(feature = "train")]
+pub use prefetch::prefetch;
 #[cfg(feature = "train")]
 pub use progress::{Phase, Progress, Stage, StageTimes};
 #[cfg(feature = "train")]

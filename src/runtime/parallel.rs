@@ -1,9 +1,10 @@
-//! The one parallel loop: threads take tasks from a shared iterator.
+//! The one parallel loop: threads claim numbered tasks.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::SideTask;
+use super::claims::Claims;
 #[cfg(feature = "threads")]
 use super::pool::with_helpers;
 use crate::error::Result;
@@ -13,18 +14,17 @@ use crate::error::Result;
 ///
 /// The caller works too, after its `side_task`, so a short loop never waits for a sleeping thread to
 /// start it.
-pub(super) fn drain<T>(
-    tasks: &mut (dyn Iterator<Item = T> + Send),
+pub(super) fn drain(
+    tasks: &Claims,
     helpers: usize,
-    run: &(dyn Fn(T) -> Result<()> + Sync),
+    run: &(dyn Fn(usize) -> Result<()> + Sync),
     (side_task, should_pause): (SideTask, &dyn Fn() -> bool),
 ) -> Result<bool> {
-    let tasks = Mutex::new(tasks);
     let failure = Mutex::new(None);
     let halted = AtomicBool::new(false);
     let work = |should_pause: &dyn Fn() -> bool| {
         while !halted.load(Ordering::Relaxed) {
-            let Some(task) = tasks.lock().unwrap().next() else { break };
+            let Some(task) = tasks.next() else { break };
             let outcome = run(task);
             if outcome.is_err() || should_pause() {
                 halted.store(true, Ordering::Relaxed);

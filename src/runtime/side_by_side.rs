@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use async_trait::async_trait;
 use futures_util::FutureExt;
 
-use super::{Claims, Clock, Host, Job, Progress, StageTimes};
+use super::{Clock, Host, Job, Progress, StageTimes};
 use crate::error::Result;
 
 /// A piece on its own thread cannot pause, so it must fit in a slice.
@@ -60,10 +60,7 @@ async fn run_apart<T: Send>(
 ) -> Result<f64> {
     let (clock, threads) = (job.clock(), job.threads().min(pieces.len()));
     let spent = Mutex::new(StageTimes::default());
-    let claims = Claims::new(pieces.len(), threads);
-    let pieces = Vec::from_iter(pieces.iter_mut().map(Mutex::new));
-    job.for_each(0..pieces.len(), |_| {
-        let piece = &mut **pieces[claims.next()].lock().unwrap();
+    job.for_each(pieces.iter_mut(), |piece| {
         let own = Job::new(Rc::new(Unpaused(clock)), 1);
         work(&own, piece).now_or_never().expect("a piece waits only for its job")?;
         let (times, mut spent) = (own.stage_times(), spent.lock().unwrap());

@@ -142,7 +142,7 @@ impl ColumnReader {
     }
 
     /// A value as the trees take it.
-    #[inline]
+    #[inline(always)]
     pub fn single(&self, value: f64, missing: Option<f32>) -> f32 {
         let single = normal(value as f32, missing);
         match self.foreign.as_deref() {

@@ -132,6 +132,34 @@ impl Grid {
         self.tags.get(index).is_none_or(|&tag| tag == tag::NUMBER).then(|| self.values.get(index))
     }
 
+    /// Whether all of a column's cells are known at a glance to be numbers.
+    pub fn has_only_numbers(&self, column: usize) -> bool {
+        let tags = || &self.tags[column * self.column_step..][..self.rows];
+        self.tags.is_empty()
+            || (self.row_step == 1
+                && tags().iter().fold(0, |others, &tag| others | (tag ^ tag::NUMBER)) == 0)
+    }
+
+    /// What `read` makes of each row's cell in a column. It sees a text that recurs only once.
+    #[inline]
+    pub fn reader<R: Copy>(
+        &self,
+        column: usize,
+        read: impl Fn(Cell) -> R,
+    ) -> impl FnMut(usize) -> R {
+        let texts = self.texts.spans.len();
+        let mut known = vec![None; if texts < self.rows { texts } else { 0 }];
+        move |row| {
+            let index = row * self.row_step + column * self.column_step;
+            let read = || read(self.cell(row, column));
+            let is_text = self.tags.get(index) == Some(&tag::TEXT);
+            match known.get_mut(self.values.get(index) as usize).filter(|_| is_text) {
+                Some(known) => *known.get_or_insert_with(read),
+                None => read(),
+            }
+        }
+    }
+
     /// A copy of these rows alone.
     pub fn select(&self, rows: &[usize]) -> Result<Self> {
         let mut values = memory::with_capacity(memory::cells(rows.len(), self.columns)?)?;

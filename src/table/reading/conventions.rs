@@ -51,6 +51,10 @@ impl Reading {
             else {
                 continue;
             };
+            // Plain numbers have a say only among the first rows.
+            if !is_early && grid.has_only_numbers(column) {
+                continue;
+            }
             for row in rows.clone() {
                 if !vote(&mut field.reader, grid.cell(row, column), is_early) {
                     break;

@@ -2,8 +2,8 @@
 
 use super::{Field, Reading};
 use crate::error::{Error, Result};
-use crate::table::column::normal;
-use crate::table::{Batch, Cell, ColumnType, Matrix, Numbers, SparseIndex, Texts, Values};
+use crate::table::column::{ColumnReader, normal};
+use crate::table::{Batch, Cell, ColumnType, Grid, Matrix, Numbers, SparseIndex, Texts, Values};
 use crate::{error, memory};
 
 type Precise = Vec<(usize, Vec<f64>)>;
@@ -16,6 +16,32 @@ pub struct Draft {
     precise: Precise,
     /// The cells that must wait their turn, as a feature and a row.
     snags: Vec<(u32, u32)>,
+}
+
+impl Draft {
+    #[inline(never)]
+    fn add_column(
+        &mut self,
+        (feature, width): (usize, usize),
+        reader: &ColumnReader,
+        (grid, column): (&Grid, usize),
+        precise: &mut [f64],
+    ) -> Result<()> {
+        let takes_numbers = reader.takes_numbers();
+        let mut read = grid.reader(column, |cell| reader.read(cell).ok());
+        for (row, singles) in self.values.chunks_exact_mut(width).enumerate() {
+            let number = grid.number(row, column).filter(|_| takes_numbers);
+            let Some(value) = number.or_else(|| read(row)) else {
+                memory::push(&mut self.snags, (feature as u32, row as u32))?;
+                continue;
+            };
+            singles[feature] = reader.single(value, number.and(reader.missing));
+            if let Some(precise) = precise.get_mut(row).filter(|_| !singles[feature].is_nan()) {
+                *precise = value;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Reading {
@@ -34,27 +60,14 @@ impl Reading {
         let mut draft = Draft { values, ..Draft::default() };
         for (feature, field) in self.features().iter().enumerate() {
             let Some(column) = field.column() else { continue };
-            let (reader, takes_numbers) = (&field.reader, field.reader.takes_numbers());
             let mut precise =
                 memory::filled(f64::NAN, if field.is_precise { batch.rows } else { 0 })?;
-            for row in 0..batch.rows {
-                let (value, missing) =
-                    match batch.grid.number(row, column).filter(|_| takes_numbers) {
-                        Some(number) => (number, reader.missing),
-                        None => match reader.read(batch.grid.cell(row, column)) {
-                            Ok(value) => (value, None),
-                            Err(_) => {
-                                memory::push(&mut draft.snags, (feature as u32, row as u32))?;
-                                continue;
-                            }
-                        },
-                    };
-                let single = reader.single(value, missing);
-                draft.values[row * width + feature] = single;
-                if let Some(precise) = precise.get_mut(row).filter(|_| !single.is_nan()) {
-                    *precise = value;
-                }
-            }
+            draft.add_column(
+                (feature, width),
+                &field.reader,
+                (&batch.grid, column),
+                &mut precise,
+            )?;
             if field.is_precise {
                 draft.precise.push((feature, precise));
             }

@@ -43,15 +43,22 @@ pub struct LabelWatch {
     values: FxHashMap<u32, Vec<f64>>,
     /// How many each column of labels has added.
     counts: Vec<usize>,
+    /// A bit for each small whole label among the values, which spares most classes the lookup.
+    small: u64,
 }
 
 impl LabelWatch {
     #[inline]
     pub fn watch(&mut self, label: f64, column: usize, columns: usize) {
+        let bit = if label == f64::from(label as u32 % u64::BITS) { 1 << label as u32 } else { 0 };
+        if self.small & bit != 0 {
+            return;
+        }
         self.counts.resize(columns, 0);
         if self.counts[column] > (MOST_WATCHED / columns).max(2) {
             return;
         }
+        self.small |= bit;
         let alike = self.values.entry((label as f32 + 0.0).to_bits()).or_default();
         // 0.1 + 0.2 and 0.3 differ only by the noise of arithmetic.
         let is_same = |other: &f64| {

@@ -25,8 +25,9 @@ impl UnitWatch {
             let is_read = field.reader.kind == Some(ColumnType::Number)
                 && !matches!(field.role, Role::Unused | Role::Order);
             let Some((grid, column)) = field.cells(batch).filter(|_| is_read) else { continue };
+            let has_no_text = grid.texts.is_empty() || grid.has_only_numbers(column);
             for row in 0..grid.rows {
-                if units.has_bare && grid.texts.is_empty() {
+                if units.has_bare && has_no_text {
                     break;
                 } else if units.has_bare && grid.number(row, column).is_some() {
                     continue;

@@ -74,8 +74,9 @@ impl Totals {
         let mut rows = Vec::new();
         for (name, proven) in self.headed.iter().filter(|_| !batch.grid.texts.is_empty()) {
             let Some(column) = batch.header.find(name) else { continue };
+            let mut heading_in = batch.grid.reader(column, heading_of);
             rows.extend((0..batch.rows).filter(|&row| {
-                heading_of(batch.grid.cell(row, column))
+                heading_in(row)
                     .is_some_and(|it| proven.contains(&it) || self.outweighs_sample(batch, row))
             }));
         }

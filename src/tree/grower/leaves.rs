@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::runtime::Job;
+use crate::runtime::{Job, prefetch};
 use crate::tree::partition::{PagePartition, sum_of};
 use crate::tree::sums::Sums;
 use crate::tree::{GradientPair, Tree};
@@ -57,6 +57,7 @@ impl RowLeaves {
 
 #[inline(never)]
 fn add_values(page: &PagePartition, values: &[(usize, f32)], margins: &mut [f32], stride: usize) {
+    prefetch(margins);
     for &(node, value) in values {
         for rows in [page.kept(node), page.left_out(node)] {
             rows.iter().for_each(|&row| margins[usize::from(row) * stride] += value);

@@ -116,7 +116,11 @@ async fn grow_together(
 ) -> Result<Vec<Grown>> {
     let stage = job.enter(Stage::Partition);
     let mut rows = TreeRows::at_roots(job, pages, seeds.iter().map(|seed| &seed.sample)).await?;
-    let scorer = |seed: &Seed| GainScorer::new(params, seed.sample.magnitude().gradient());
+    let scorer = |Seed { sample, .. }: &Seed| {
+        let mut scorer = GainScorer::new(params, sample.magnitude().gradient());
+        scorer.has_negative_hessians = sample.gradients().any(Gradients::has_negative_hessians);
+        scorer
+    };
     let scorers: Vec<GainScorer> = seeds.iter().map(scorer).collect();
     let mut growths: Vec<Growth> = (0..seeds.len())
         .map(|tree| {

@@ -4,13 +4,17 @@ use super::build::Build;
 use crate::error::Result;
 use crate::memory::{self, MIB};
 use crate::pages::Layout;
-use crate::runtime::Job;
+use crate::runtime::{Job, prefetch};
 use crate::tree::ByOutput;
 use crate::tree::partition::PagePartition;
 use crate::tree::sums::{GradientPair, gather_gradients};
 
 /// The most gradients that a window gathers ahead. The tasks gather the others tile by tile.
 pub(super) const GATHERED_PAIRS: usize = 32 * MIB / size_of::<GradientPair>();
+/// A table with more bytes than this is not in a core's own cache when a pass begins.
+const CACHED_BYTES: f64 = 1.5 * MIB as f64;
+/// With one row in this many, most of a page's cache lines are read.
+const SCATTERED_ONE_IN: usize = 8;
 
 #[derive(Default)]
 pub(super) struct PageRows {
@@ -52,6 +56,9 @@ impl PageRows {
             for pairs in outputs.iter().filter(|_| count > 0) {
                 let mut own = memory::with_capacity(count)?;
                 starts.clear();
+                if are_scattered(layout, page, builds) {
+                    prefetch(&pairs[page.page_rows()]);
+                }
                 for build in builds {
                     starts.push(own.len() as u16);
                     gather_gradients(&mut own, &pairs[page.page_rows()], build.rows(page));
@@ -61,6 +68,10 @@ impl PageRows {
             Ok(Self { marks, gathered, starts })
         })
         .await
+    }
+
+    pub fn are_gathered(&self) -> bool {
+        !self.starts.is_empty()
     }
 
     /// The gradients of a build's rows, out of one output's `of_page`.
@@ -82,6 +93,15 @@ impl PageRows {
         gather_gradients(scratch, of_page, rows);
         scratch
     }
+}
+
+/// Whether these builds would fetch most of a page from memory, out of order.
+pub(super) fn are_scattered(layout: &Layout, page: &PagePartition, builds: &[Build]) -> bool {
+    let rows = || builds.iter().map(|build| build.rows(page).len()).sum::<usize>();
+    builds.len() > 1
+        && layout.rows as f64 * (layout.dense_row_bytes + size_of::<GradientPair>()) as f64
+            > CACHED_BYTES
+        && rows() * SCATTERED_ONE_IN >= page.page_rows().len()
 }
 
 #[inline(never)]

@@ -9,18 +9,18 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::build::Build;
-use super::page_rows::PageRows;
+use super::page_rows::{PageRows, are_scattered};
 use crate::error::Result;
-use crate::pages::{BinnedPage, Layout, Tile, TileKind};
-use crate::runtime::{Claims, Job, SideTask, Stage};
+use crate::pages::{BinnedPage, Layout, MAX_PAGE_ROWS, Tile, TileKind};
+use crate::runtime::{Job, SideTask, Stage, prefetch};
 use crate::tree::partition::PagePartition;
 use crate::tree::sums::{
-    GradientPair, HistogramPool, LaneSet, accumulate_dense, accumulate_sparse, add_into,
-    plane_cells,
+    GradientPair, HistogramPool, LaneSet, TileHistogram, accumulate_dense, accumulate_sparse,
+    add_into, plane_cells,
 };
 
-/// A task's nodes take turns on each page, so their histograms should fit the second-level cache
-/// together with the page's tile and gradients.
+/// A task's nodes take turns on each stretch of rows, so their histograms should fit the second-level
+/// cache together with the stretch's tile and gradients.
 const GROUP_BYTES: usize = 560 << 10;
 /// Work is counted in additions to a cell, each about a nanosecond.
 const MIN_TASK_WORK: usize = 120_000;
@@ -65,9 +65,7 @@ pub(super) async fn run(
     let tasks = page_ranges(layout, &groups, job.threads());
     let (clock, search_microseconds) = (job.clock(), AtomicUsize::new(0));
     let threads = job.threads().min(tasks.len()).max(1);
-    let claims = Claims::new(tasks.len(), threads);
-    job.for_each_beside(side_task, 0..tasks.len(), |_| {
-        let (group, pages) = &tasks[claims.next()];
+    job.for_each_beside(side_task, tasks.into_iter(), |(group, pages)| {
         group.accumulate(&layout.tiles[group.tile], pool, pages.clone())?;
         if group.unfinished_pages.fetch_sub(pages.len(), Ordering::AcqRel) == pages.len() && is_last
         {
@@ -161,26 +159,15 @@ impl Group<'_> {
             let zeroed = || pool.zeroed(tile, self.lanes_of(build), outputs);
             histograms.push(build.node.take(self.tile).map_or_else(zeroed, Ok)?);
         }
-        let mut scratch = GATHERED.take();
-        for index in pages {
-            let (page, page_rows) = (window.pages[index], &window.rows[index]);
-            for (output, pairs) in window.gradients.iter().enumerate() {
-                let pairs = &pairs[page.first_row..][..page.rows];
-                if tile.kind == TileKind::Sparse {
-                    let marks = (&page_rows.marks[..], self.builds.start);
-                    accumulate_sparse(&mut histograms, page, (tile, output), pairs, marks);
-                    continue;
-                }
-                for ((at, build), histogram) in self.builds.clone().zip(builds).zip(&mut histograms)
-                {
-                    let rows = build.rows(&window.partitions[index]);
-                    let pairs = page_rows.gradients((at, rows), (output, pairs), &mut scratch);
-                    let plane = &mut histogram[output * plane_cells(tile)..];
-                    accumulate_dense(plane, page, (tile, self.lanes_of(build)), pairs, rows);
-                }
+        // Short pages are taken several at a time, or a histogram would leave the cache hardly used.
+        let together = MAX_PAGE_ROWS / window.pages[pages.start].rows.max(1);
+        for first in pages.clone().step_by(together) {
+            let stretch = first..pages.end.min(first + together);
+            match tile.kind {
+                TileKind::Sparse => self.add_entries(tile, stretch, &mut histograms),
+                _ => self.add_rows(tile, stretch, &mut histograms),
             }
         }
-        GATHERED.set(scratch);
         for (build, histogram) in builds.iter().zip(histograms) {
             match &mut *build.node.histogram[self.tile].lock().unwrap() {
                 Some(other) => {
@@ -193,5 +180,42 @@ impl Group<'_> {
             }
         }
         Ok(())
+    }
+
+    fn add_entries(&self, tile: &Tile, pages: Range<usize>, histograms: &mut [TileHistogram]) {
+        for index in pages {
+            let page = self.window.pages[index];
+            let marks = (&self.window.rows[index].marks[..], self.builds.start);
+            for (output, pairs) in self.window.gradients.iter().enumerate() {
+                let pairs = &pairs[page.first_row..][..page.rows];
+                accumulate_sparse(histograms, page, (tile, output), pairs, marks);
+            }
+        }
+    }
+
+    fn add_rows(&self, tile: &Tile, pages: Range<usize>, histograms: &mut [TileHistogram]) {
+        let (window, mut scratch) = (self.window, GATHERED.take());
+        let builds = &window.builds[self.builds.clone()];
+        for index in pages.clone() {
+            let (page, rows) = (window.pages[index], &window.rows[index]);
+            if are_scattered(page.layout, &window.partitions[index], builds) {
+                prefetch(page.dense(tile));
+                for pairs in window.gradients.iter().filter(|_| !rows.are_gathered()) {
+                    prefetch(&pairs[page.first_row..][..page.rows]);
+                }
+            }
+        }
+        for ((at, build), histogram) in self.builds.clone().zip(builds).zip(histograms) {
+            let planes = histogram.chunks_mut(plane_cells(tile));
+            for ((output, pairs), plane) in window.gradients.iter().enumerate().zip(planes) {
+                for index in pages.clone() {
+                    let (page, rows) = (window.pages[index], build.rows(&window.partitions[index]));
+                    let of_page = (output, &pairs[page.first_row..][..page.rows]);
+                    let pairs = window.rows[index].gradients((at, rows), of_page, &mut scratch);
+                    accumulate_dense(plane, page, (tile, self.lanes_of(build)), pairs, rows);
+                }
+            }
+        }
+        GATHERED.set(scratch);
     }
 }

@@ -9,7 +9,7 @@ use crate::pages::{BYTE_CODES, BinnedPage, MAX_LANES, Member, Tile, TileKind};
 
 /// Rows are gathered this many at a time. wasm cannot prefetch, but a loop that only gathers is
 /// short enough for the processor to wait for many rows' cache misses at once.
-const BLOCK_ROWS: usize = 512;
+const BLOCK_ROWS: usize = 128;
 /// The loops take this many rows in a turn, because engines check their stack once in each.
 const TURN: usize = 4;
 

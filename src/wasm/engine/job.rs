@@ -34,8 +34,18 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn report(this: &Link, due: JsValue, status: JsValue);
 
-    #[wasm_bindgen(js_namespace = performance)]
-    pub(super) fn now() -> f64;
+    type Performance;
+
+    /// In Chromium, looking it up takes as long as asking it the time.
+    #[wasm_bindgen(thread_local_v2, js_name = performance)]
+    static PERFORMANCE: Performance;
+
+    #[wasm_bindgen(method, js_name = now)]
+    fn milliseconds(this: &Performance) -> f64;
+}
+
+pub(super) fn now() -> f64 {
+    PERFORMANCE.with(Performance::milliseconds)
 }
 
 pub(super) struct WorkerHost {
@@ -77,7 +87,7 @@ impl WorkerHost {
 #[async_trait(?Send)]
 impl Host for WorkerHost {
     fn clock(&self) -> Clock {
-        || now()
+        now
     }
 
     async fn pause(&self, progress: Progress) -> Result<()> {
