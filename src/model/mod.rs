@@ -18,7 +18,6 @@ mod predictor;
 mod prepared_tests;
 pub mod registry;
 mod scorer;
-mod simd;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod testing;
 #[cfg(feature = "train")]

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use wide::i32x4;
+use bytemuck::cast;
+use wide::{i8x16, i32x4};
 
 use super::binned::{BinnedPage, SparseEntry};
 use super::layout::{BYTE_CODES, Layout, MAX_LANES, Member, Tile, TileKind};
@@ -10,7 +11,8 @@ use super::page::Page;
 use crate::error::Result;
 use crate::memory;
 use crate::runtime::Job;
-use crate::runtime::radix::ordered_bits;
+use crate::runtime::radix::{is_of_nan, ordered_bits};
+use crate::runtime::simd::narrow;
 use crate::table::{Matrix, Values};
 
 const TASK_ROWS: usize = 2048;
@@ -118,14 +120,14 @@ impl<'a> Binner<'a> {
         job.for_each(self.sparse.chunks_mut(per_task).enumerate(), |(task, lists)| {
             let first_tile = layout.dense_tiles + task * per_task;
             let tiles = &layout.tiles[first_tile..][..lists.len()];
+            // Values wait for their tile's turn, since all columns' cuts would not stay in cache.
+            let mut waiting: Vec<Vec<(u16, u16, f32)>> = vec![Vec::new(); lists.len()];
             let mut push = |row: usize, column: u32, value: f32| {
-                let (tile, member) = layout.place(column as usize);
+                let (tile, lane) = layout.place_of(column as usize);
                 if let Some(list) =
-                    lists.get_mut(tile.wrapping_sub(first_tile)).filter(|_| !value.is_nan())
+                    waiting.get_mut(tile.wrapping_sub(first_tile)).filter(|_| !value.is_nan())
                 {
-                    let cell = layout.tiles[tile].starts[member.lane] as usize
-                        + layout.cuts(column as usize).code(value);
-                    list.push(SparseEntry::new(done + row - rows.start, cell));
+                    list.push(((done + row - rows.start) as u16, lane as u16, value));
                 }
             };
             for row in rows.clone() {
@@ -137,6 +139,13 @@ impl<'a> Binner<'a> {
                         tiles.iter().flat_map(|tile| &tile.members).map(|member| member.column);
                     columns.for_each(|column| push(row, column, matrix.get(row, column as usize)));
                 }
+            }
+            for ((list, tile), waiting) in lists.iter_mut().zip(tiles).zip(waiting) {
+                list.extend(waiting.into_iter().map(|(row, lane, value)| {
+                    let lane = usize::from(lane);
+                    let code = layout.cuts(tile.members[lane].column as usize).code(value);
+                    SparseEntry::new(row.into(), tile.starts[lane] as usize + code)
+                }));
             }
             Ok(())
         })
@@ -167,52 +176,60 @@ fn bin_plainly(layout: &Layout, tile: &Tile, matrix: &Matrix, first_row: usize, 
     }
 }
 
-/// For each of some narrow columns, the lower edges of its codes as a search tree with four
-/// branches at a node. Missing sorts above infinity and unused codes above that, so that one fixed
-/// search without branches serves them all.
+/// For each of some narrow columns, the lower edges of its codes in two levels of sixteen. Missing
+/// sorts above infinity and unused codes above that, so that one fixed search without branches
+/// serves them all.
 struct SearchTable<'a> {
     members: &'a [Member],
-    trees: [[i32x4; TREE_NODES]; MAX_LANES],
+    /// For each high digit of a code, where the low digits begin. Then where the high digits do.
+    edges: [[Edges; DIGITS + 1]; MAX_LANES],
 }
 
-const TREE_LEVELS: usize = 4;
-/// Nodes are in breadth-first order, so the children of `node` start at `4 * node + 1`.
-const TREE_NODES: usize = (BYTE_CODES - 1) / 3;
+/// The keys at which the digits from 1 up begin, and an unused one.
+type Edges = [i32x4; DIGITS / 4];
+
+const DIGITS: usize = BYTE_CODES.isqrt();
 const UNUSED_KEY: i32 = i32::MAX;
 
 #[inline(always)]
 fn search_key(value: f32) -> i32 {
-    if value.is_nan() { UNUSED_KEY - 1 } else { (ordered_bits(value) ^ 1 << 31) as i32 }
+    let key = ordered_bits(value);
+    if is_of_nan(key) { UNUSED_KEY - 1 } else { (key ^ 1 << 31) as i32 }
 }
 
 impl<'a> SearchTable<'a> {
     fn new(layout: &Layout, members: &'a [Member]) -> Self {
-        let mut trees = [[[UNUSED_KEY; 4]; TREE_NODES]; MAX_LANES];
-        for (tree, member) in trees.iter_mut().zip(members) {
+        let mut edges = [[[UNUSED_KEY; DIGITS]; DIGITS + 1]; MAX_LANES];
+        for (edges, member) in edges.iter_mut().zip(members) {
             for code in 1..member.codes {
-                // The edge is at the level of the code's last digit in base four that is not zero.
-                let below = code.trailing_zeros() as usize / 2;
-                let (first_of_level, digits) = (TREE_NODES >> (2 * below + 2), code >> (2 * below));
-                let edge = layout.cuts(member.column as usize).lower_edge(code);
-                tree[first_of_level + digits / 4][digits % 4 - 1] = search_key(edge);
+                let key = search_key(layout.cuts(member.column as usize).lower_edge(code));
+                match (code / DIGITS, code % DIGITS) {
+                    (high, 0) => edges[DIGITS][high - 1] = key,
+                    (high, low) => edges[high][low - 1] = key,
+                }
             }
         }
-        Self { members, trees: bytemuck::cast(trees) }
+        Self { members, edges: cast(edges) }
     }
 
     #[inline(never)]
     fn bin<'v>(&self, rows: impl Iterator<Item = &'v [f32]>, codes: &mut [u8], lanes: usize) {
         for (codes, values) in codes.chunks_exact_mut(lanes).zip(rows) {
-            for (member, tree) in self.members.iter().zip(&self.trees) {
+            for (member, edges) in self.members.iter().zip(&self.edges) {
                 let key = i32x4::splat(search_key(values[member.column as usize]));
-                let mut node = 0;
-                for _ in 0..TREE_LEVELS {
-                    // The fourth edge is above every key. Saying so spares the bounds checks.
-                    let above = tree[node].simd_gt(key).to_bitmask() | 0b1000;
-                    node = 4 * node + 1 + above.trailing_zeros() as usize;
-                }
-                codes[member.lane] += ((node - TREE_NODES) * member.stride) as u8;
+                let high = digit_of(key, &edges[DIGITS]);
+                let code = high * DIGITS + digit_of(key, &edges[high]);
+                codes[member.lane] += (code * member.stride) as u8;
             }
         }
     }
+}
+
+#[inline(always)]
+fn digit_of(key: i32x4, &[a, b, c, d]: &Edges) -> usize {
+    let low = narrow(a.simd_gt(key), b.simd_gt(key));
+    let high = narrow(c.simd_gt(key), d.simd_gt(key));
+    // The last edge is above every key. Saying so spares the bounds checks.
+    (i8x16::from_i16x16_saturate(cast([low, high])).to_bitmask() | 1 << 15).trailing_zeros()
+        as usize
 }

@@ -17,6 +17,8 @@ use crate::runtime::sort;
 pub const MAX_PAGE_ROWS: usize = 1 << 15;
 const MIN_PAGE_ROWS: usize = 64;
 const PAGE_BYTES: usize = 2 * MIB;
+/// About what a core keeps in its own caches.
+const CACHED_BYTES: usize = 3 * MIB / 2;
 
 /// A shared lane's histogram is taken apart at every node, which only many rows pay for.
 const ROWS_PER_SHARED_CODE: usize = 512;
@@ -81,7 +83,7 @@ pub struct Layout {
     /// The tile of each column, and which of its members the column is.
     places: Vec<(u32, u32)>,
     pub(super) dense_tiles: usize,
-    pub dense_row_bytes: usize,
+    pub(super) dense_row_bytes: usize,
     pub(super) fingerprint: u64,
 }
 
@@ -152,8 +154,14 @@ impl Layout {
 
     /// The index of the column's tile, and its place there.
     pub fn place(&self, column: usize) -> (usize, &Member) {
+        let (tile, member) = self.place_of(column);
+        (tile, &self.tiles[tile].members[member])
+    }
+
+    /// The same by the member's index, which in a sparse tile is its lane.
+    pub(super) fn place_of(&self, column: usize) -> (usize, usize) {
         let (tile, member) = self.places[column];
-        (tile as usize, &self.tiles[tile as usize].members[member as usize])
+        (tile as usize, member as usize)
     }
 
     pub fn sparse_tiles(&self) -> &[Tile] {
@@ -166,6 +174,11 @@ impl Layout {
             HEADER_BYTES + PADDING_BYTES + self.sparse_tiles().len() * size_of::<u32>() + 1;
         (self.row_bytes() * self.rows as f64) as u64
             + (self.rows.div_ceil(self.page_rows) * page_overhead) as u64
+    }
+
+    /// Whether the dense tiles and eight bytes of gradients a row stay in cache from pass to pass.
+    pub fn fits_cache(&self) -> bool {
+        self.rows.saturating_mul(self.dense_row_bytes + 8) <= CACHED_BYTES
     }
 
     /// The size of an average row.

@@ -18,6 +18,7 @@ pub mod random;
 mod sharing;
 #[cfg(feature = "train")]
 mod side_by_side;
+pub mod simd;
 pub mod sort;
 #[cfg(feature = "train")]
 mod steps;

@@ -4,9 +4,17 @@
 use crate::{error::Result, memory, runtime::Job};
 
 /// Maps a float to an integer with the same order. Both zeros map to one integer.
+#[inline(always)]
 pub fn ordered_bits(value: f32) -> u32 {
     let bits = (value + 0.0).to_bits();
     bits ^ (((bits as i32 >> 31) as u32) | 1 << 31)
+}
+
+/// V8 tests the float itself with a branch, which gaps make unpredictable.
+#[cfg(feature = "train")]
+#[inline(always)]
+pub fn is_of_nan(key: u32) -> bool {
+    !(ordered_bits(f32::NEG_INFINITY)..=ordered_bits(f32::INFINITY)).contains(&key)
 }
 
 pub fn from_ordered_bits(key: u32) -> f32 {
@@ -95,6 +103,16 @@ fn scatter<T: Copy>(items: &[T], digit: impl Fn(T) -> usize, slots: &mut Counts,
 mod tests {
     use super::*;
     use crate::runtime::random::Key;
+
+    #[test]
+    fn a_key_tells_whether_its_value_is_a_number() {
+        let infinity = f32::INFINITY.to_bits();
+        for bits in [0, infinity - 1, infinity, infinity + 1, f32::NAN.to_bits(), u32::MAX >> 1] {
+            for value in [bits, bits | 1 << 31].map(f32::from_bits) {
+                assert_eq!(is_of_nan(ordered_bits(value)), value.is_nan(), "{bits:x}");
+            }
+        }
+    }
 
     #[test]
     fn agrees_with_a_comparison_sort() {

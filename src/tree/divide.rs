@@ -5,6 +5,7 @@ use std::hint::black_box;
 use bytemuck::cast;
 use wide::{u8x16, u16x8};
 
+use super::sums::last_of;
 use crate::pages::{BYTE_CODES, MAX_PAGE_ROWS};
 
 /// Rows are moved this many at a time: one SIMD register of them.
@@ -92,21 +93,15 @@ impl Divider {
         (codes, stride): (&[u8], usize),
         left: &CodeSet,
     ) -> usize {
-        let last_row = rows.iter().fold(0, |last, &row| row.max(last));
-        assert!(usize::from(last_row) < codes.len().div_ceil(stride), "rows are in their page");
+        assert!(last_of(rows) < codes.len().div_ceil(stride), "rows are in their page");
         let (gathered, goes_left) = (&mut *self.codes, left.test());
         for (block, sides) in rows.chunks(BLOCK_ROWS).zip(self.sides.chunks_mut(BLOCK_ROWS / STEP))
         {
             // SAFETY: the assertion showed that the last row has a code.
-            let code_of = |row: u16| unsafe { *codes.get_unchecked(usize::from(row) * stride) };
-            let (steps, rest) = block.as_chunks::<STEP>();
-            for (step, gathered) in steps.iter().zip(gathered.as_chunks_mut::<STEP>().0) {
-                for at in 0..STEP {
-                    gathered[at] = code_of(step[at]);
-                }
-            }
-            for (&row, code) in rest.iter().zip(&mut gathered[steps.len() * STEP..]) {
-                *code = code_of(row);
+            let code_at = |index: usize| unsafe { *codes.get_unchecked(index) };
+            match stride {
+                1 => gather(gathered, block, code_at),
+                _ => gather(gathered, block, |row| code_at(row * stride)),
             }
             let sixteens = gathered.as_chunks::<16>().0.iter().take(block.len().div_ceil(16));
             for (&codes, sides) in sixteens.zip(sides.as_chunks_mut().0) {
@@ -139,6 +134,19 @@ impl Divider {
         let right = &mut rows[left..];
         right.copy_from_slice(&right_rows[..right.len()]);
         left
+    }
+}
+
+#[inline(always)]
+fn gather(codes: &mut [u8; BLOCK_ROWS], rows: &[u16], code_of: impl Fn(usize) -> u8) {
+    let (steps, rest) = rows.as_chunks::<STEP>();
+    for (step, codes) in steps.iter().zip(codes.as_chunks_mut::<STEP>().0) {
+        for at in 0..STEP {
+            codes[at] = code_of(step[at].into());
+        }
+    }
+    for (&row, code) in rest.iter().zip(&mut codes[steps.len() * STEP..]) {
+        *code = code_of(row.into());
     }
 }
 

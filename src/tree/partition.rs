@@ -81,8 +81,8 @@ impl PagePartition {
         let (first_row, count) = (page_rows.start, page_rows.len() as u16);
         let outputs =
             ByOutput::from_iter(sample.gradients().map(|it| &it.pairs()[page_rows.clone()]));
-        let mut rows = memory::filled(0, page_rows.len())?;
-        rows.iter_mut().enumerate().for_each(|(at, row)| *row = at as u16);
+        let mut rows = memory::with_capacity(page_rows.len())?;
+        rows.extend(0..count);
         let kept = SCRATCH.with_borrow_mut(|Scratch { divider, .. }| match outputs[..] {
             _ if sample.keeps_all() => rows.len(),
             [pairs] => divider

@@ -14,6 +14,8 @@ use super::heap::WASM_PAGE_BYTES;
 struct Block(v128);
 
 const BLOCK_BYTES: usize = size_of::<Block>();
+/// The instruction is a call into the engine, which takes longer than a loop over this many.
+const MOST_SHORT_BYTES: usize = 96;
 
 #[inline(always)]
 fn is_known(start: *const u8, bytes: usize) -> bool {
@@ -26,7 +28,7 @@ fn is_known(start: *const u8, bytes: usize) -> bool {
 unsafe extern "C" fn checked_memory_copy(to: *mut u8, from: *const u8, bytes: usize) {
     // SAFETY: both ways touch only the caller's two ranges.
     unsafe {
-        if is_known(from.max(to), bytes) {
+        if bytes > MOST_SHORT_BYTES && is_known(from.max(to), bytes) {
             std::ptr::copy(from, to, bytes);
         } else {
             copy_by_blocks(to, from, bytes);

@@ -22,7 +22,7 @@ use wide::f32x4;
 use super::quadrature::Point;
 use crate::error::Result;
 use crate::memory;
-use crate::model::simd::splat_f32;
+use crate::runtime::simd::splat_f32;
 use crate::table::Matrix;
 use crate::tree::{Split, Tree};
 

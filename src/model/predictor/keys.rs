@@ -9,7 +9,7 @@ use bytemuck::cast;
 use wide::{f32x4, i32x4};
 
 use super::LANES;
-use crate::model::simd::splat;
+use crate::runtime::simd::splat;
 use crate::table::{Matrix, Values};
 
 pub const MISSING_LEFT: i32 = i32::MIN;

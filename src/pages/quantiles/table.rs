@@ -6,6 +6,9 @@ use crate::error::Result;
 use crate::runtime::Job;
 use crate::table::{ColumnType, Matrix, Profile, Schema, Values};
 
+/// Columns take turns on this many rows, which the next one still finds in cache.
+const CACHED_ROWS: usize = 256;
+
 /// What one pass over the rows learns about a column.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ColumnBins {
@@ -95,8 +98,10 @@ impl TableSketch {
 fn add_columns(sketches: &mut [ColumnSketch], first: usize, matrix: &Matrix, weights: &[f32]) {
     match &matrix.values {
         Values::Dense(values) if weights.is_empty() => {
-            for (column, sketch) in (first..).zip(sketches) {
-                sketch.weighted += sketch.sketch.push_column(&values[column..], matrix.columns);
+            for rows in values.chunks(CACHED_ROWS * matrix.columns) {
+                for (column, own) in (first..).zip(&mut *sketches) {
+                    own.weighted += own.sketch.push_column(&rows[column..], matrix.columns);
+                }
             }
         }
         Values::Dense(values) => {

@@ -116,11 +116,7 @@ async fn grow_together(
 ) -> Result<Vec<Grown>> {
     let stage = job.enter(Stage::Partition);
     let mut rows = TreeRows::at_roots(job, pages, seeds.iter().map(|seed| &seed.sample)).await?;
-    let scorer = |Seed { sample, .. }: &Seed| {
-        let mut scorer = GainScorer::new(params, sample.magnitude().gradient());
-        scorer.has_negative_hessians = sample.gradients().any(Gradients::has_negative_hessians);
-        scorer
-    };
+    let scorer = |seed: &Seed| GainScorer::new(params, seed.sample.magnitude().gradient());
     let scorers: Vec<GainScorer> = seeds.iter().map(scorer).collect();
     let mut growths: Vec<Growth> = (0..seeds.len())
         .map(|tree| {

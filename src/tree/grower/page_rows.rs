@@ -11,8 +11,6 @@ use crate::tree::sums::{GradientPair, gather_gradients};
 
 /// The most gradients that a window gathers ahead. The tasks gather the others tile by tile.
 pub(super) const GATHERED_PAIRS: usize = 32 * MIB / size_of::<GradientPair>();
-/// A table with more bytes than this is not in a core's own cache when a pass begins.
-const CACHED_BYTES: f64 = 1.5 * MIB as f64;
 /// With one row in this many, most of a page's cache lines are read.
 const SCATTERED_ONE_IN: usize = 8;
 
@@ -98,10 +96,7 @@ impl PageRows {
 /// Whether these builds would fetch most of a page from memory, out of order.
 pub(super) fn are_scattered(layout: &Layout, page: &PagePartition, builds: &[Build]) -> bool {
     let rows = || builds.iter().map(|build| build.rows(page).len()).sum::<usize>();
-    builds.len() > 1
-        && layout.rows as f64 * (layout.dense_row_bytes + size_of::<GradientPair>()) as f64
-            > CACHED_BYTES
-        && rows() * SCATTERED_ONE_IN >= page.page_rows().len()
+    builds.len() > 1 && !layout.fits_cache() && rows() * SCATTERED_ONE_IN >= page.page_rows().len()
 }
 
 #[inline(never)]

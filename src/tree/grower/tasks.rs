@@ -22,6 +22,9 @@ use crate::tree::sums::{
 /// A task's nodes take turns on each stretch of rows, so their histograms should fit the second-level
 /// cache together with the stretch's tile and gradients.
 const GROUP_BYTES: usize = 560 << 10;
+/// Rows that are in cache cost little to go through again, so there a histogram is cleared, filled
+/// and searched before it leaves the first level.
+const CACHED_GROUP_BYTES: usize = 32 << 10;
 /// Work is counted in additions to a cell, each about a nanosecond.
 const MIN_TASK_WORK: usize = 120_000;
 const MAX_TASK_WORK: usize = 3_000_000;
@@ -96,7 +99,9 @@ fn groups<'a>(layout: &Layout, windows: &'a [Window<'a>], threads: usize) -> Vec
         let most = rows.len().div_ceil(if threads == 1 { 1 } else { wanted_groups });
         for index in window.tiles() {
             let tile = &layout.tiles[index];
-            let size = (GROUP_BYTES / HistogramPool::bytes(tile) / outputs).min(most).max(1);
+            let is_cached = tile.kind != TileKind::Sparse && layout.fits_cache();
+            let bytes = if is_cached { CACHED_GROUP_BYTES } else { GROUP_BYTES };
+            let size = (bytes / HistogramPool::bytes(tile) / outputs).min(most).max(1);
             for (at, rows) in rows.chunks(size).enumerate() {
                 let values = (rows.iter().sum::<usize>() as f64 * tile.values_per_row) as usize;
                 groups.push(Group {

@@ -16,8 +16,6 @@ pub struct GainScorer<'a> {
     scale: f64,
     /// Whether weights can be cut short of their optimum, which the plain score assumes they reach.
     pub(super) clips_weights: bool,
-    /// Whether some row has one, as it may under a custom objective.
-    pub has_negative_hessians: bool,
 }
 
 impl<'a> GainScorer<'a> {
@@ -27,7 +25,7 @@ impl<'a> GainScorer<'a> {
         let scale =
             if exponent.abs() > SAFE_EXPONENT { libm::ldexp(1.0, 20 - exponent) } else { 1.0 };
         let clips_weights = params.max_delta_step != 0.0 || !params.monotone_constraints.is_empty();
-        Self { params, scale, clips_weights, has_negative_hessians: false }
+        Self { params, scale, clips_weights }
     }
 
     /// A node's output, before `eta`.

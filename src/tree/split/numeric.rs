@@ -42,7 +42,7 @@ pub(super) fn scan(
     bar: f32,
     buffers: &mut ScanBuffers,
 ) -> Option<Candidate> {
-    if search.scorer.clips_weights || search.scorer.has_negative_hessians {
+    if search.scorer.clips_weights {
         scan_plainly(search, column, bins)
     } else if gaps == Gaps::Most {
         scan_quickly::<true>(search, column, (bins, gaps), bar, buffers)

@@ -7,10 +7,6 @@
 //! ```text
 //! (g - h * G / c)² + n * h²  >=  n * c² / 4
 //! ```
-//!
-//! Most blocks fail that by far, so it is first tried on the extremes of a block's `g` and `h`.
-
-use std::hint::black_box;
 
 use wide::f64x2;
 
@@ -39,11 +35,6 @@ impl Ends {
     #[inline(always)]
     pub fn step(&mut self, low: Sums, high: Sums) -> (f64x2, f64x2) {
         self.0 = [self.0[0] + low, self.0[1] + high];
-        self.by_kind()
-    }
-
-    #[inline(always)]
-    fn by_kind(self) -> (f64x2, f64x2) {
         let [a, b] = self.0;
         (
             f64x2::from_array([a.gradient(), b.gradient()]),
@@ -87,38 +78,6 @@ impl Screen {
     /// Passes a block at each end, and tells whether a threshold in either might reach the score.
     #[inline(always)]
     pub fn passes(&self, ends: &mut Ends, lower: &[Sums; BLOCK], upper: &[Sums; BLOCK]) -> bool {
-        let before = *ends;
-        self.extremes_pass(ends, lower, upper) && self.some_step_passes(before, lower, upper)
-    }
-
-    /// No bin has a negative hessian, so the extremes of `h` are at the first step and the last.
-    #[inline(always)]
-    fn extremes_pass(&self, ends: &mut Ends, lower: &[Sums; BLOCK], upper: &[Sums; BLOCK]) -> bool {
-        // Sums within the block need not wait for those of the block before.
-        let mut within = Ends([lower[0], upper[BLOCK - 1]]);
-        let (first_g, first_h) = within.by_kind();
-        let (mut least, mut most) = (first_g, first_g);
-        for at in 1..BLOCK {
-            let (g, _) = within.step(lower[at], upper[BLOCK - 1 - at]);
-            (least, most) = (least.fast_min(g), most.fast_max(g));
-        }
-        let (g, h) = ends.by_kind();
-        let (first_h, last_h) = (h + first_h, ends.step(within.0[0], within.0[1]).1);
-        let (one, other) = (first_h * self.mean, last_h * self.mean);
-        let distance = (g + most - one.fast_min(other)).fast_max(one.fast_max(other) - (g + least));
-        let widest = (first_h * first_h).fast_max(last_h * last_h);
-        !is_zero((distance * distance + widest * self.n).simd_ge(self.limit))
-    }
-
-    #[inline(always)]
-    fn some_step_passes(
-        &self,
-        mut ends: Ends,
-        lower: &[Sums; BLOCK],
-        upper: &[Sums; BLOCK],
-    ) -> bool {
-        // Reading the bins again is quicker than to keep them all at hand in every block.
-        let (lower, upper) = black_box((lower, upper));
         let mut highest = f64x2::ZERO;
         for at in 0..BLOCK {
             let (g, h) = ends.step(lower[at], upper[BLOCK - 1 - at]);

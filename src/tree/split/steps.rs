@@ -1,9 +1,10 @@
 //! The few splits of a column that differ for one node: those that follow its filled bins.
 
 use bytemuck::{cast, cast_ref};
-use wide::{i8x16, i16x8, i32x4};
+use wide::{i8x16, i32x4};
 
 use super::screen::is_zero;
+use crate::runtime::simd::narrow;
 use crate::tree::sums::Sums;
 
 /// Bins are told empty or filled this many at a time.
@@ -109,7 +110,7 @@ fn filled_bins(bins: &[Sums]) -> u64 {
 fn filled_in_pack(bins: &[Sums; PACK]) -> u16 {
     #[inline(always)]
     fn halve(a: i32x4, b: i32x4) -> i32x4 {
-        cast(i16x8::from_i32x8_saturate(cast([a, b])))
+        cast(narrow(a, b))
     }
     #[inline(always)]
     fn eighth(&[a, b, c, d, e, f, g, h]: &[i32x4; 8]) -> i32x4 {

@@ -24,7 +24,7 @@ pub struct Gradients {
     pairs: Vec<GradientPair>,
     magnitude: Sums,
     total: Sums,
-    least_hessian: f32,
+    may_have_idle_rows: bool,
 }
 
 impl Gradients {
@@ -41,8 +41,7 @@ impl Gradients {
         let blocks =
             job.map(pairs.chunks_mut(BLOCK_ROWS), |block| Ok(grid.round_all(block))).await?;
         let total = blocks.iter().map(|block| block.0).sum();
-        let least_hessian = blocks.iter().map(|block| block.1).fold(f32::INFINITY, f32::min);
-        Ok(Self { pairs, magnitude, total, least_hessian })
+        Ok(Self { pairs, magnitude, total, may_have_idle_rows: blocks.iter().any(|block| block.1) })
     }
 
     /// The gradients of some rows, which stay on this grid. Those not kept become idle.
@@ -59,12 +58,7 @@ impl Gradients {
             },
         ));
         let total = pairs.iter().copied().map(Sums::from).sum();
-        Ok(Self {
-            pairs,
-            magnitude: self.magnitude,
-            total,
-            least_hessian: self.least_hessian.min(0.0),
-        })
+        Ok(Self { pairs, magnitude: self.magnitude, total, may_have_idle_rows: true })
     }
 
     pub fn pairs(&self) -> &[GradientPair] {
@@ -81,11 +75,7 @@ impl Gradients {
     }
 
     pub fn may_have_idle_rows(&self) -> bool {
-        self.least_hessian <= 0.0
-    }
-
-    pub fn has_negative_hessians(&self) -> bool {
-        self.least_hessian < 0.0
+        self.may_have_idle_rows
     }
 
     /// The sums of the absolute values.
@@ -125,25 +115,24 @@ impl Rounding {
         }
     }
 
-    /// Returns the sums of the rounded pairs, and their least hessian.
+    /// Returns the sums of the rounded pairs, and whether a hessian may be zero.
     #[inline(never)]
-    fn round_all(self, pairs: &mut [GradientPair]) -> (Sums, f32) {
-        let (mut total, mut least) = (Sums::ZERO, f32x4::splat(f32::INFINITY));
+    fn round_all(self, pairs: &mut [GradientPair]) -> (Sums, bool) {
+        let (mut total, mut zeros) = (Sums::ZERO, f32x4::ZERO);
         let (twos, rest) = pairs.as_chunks_mut::<2>();
         for two in twos {
             let values = self.round(cast(*two));
-            least = least.fast_min(values);
+            zeros |= values.simd_eq(f32x4::ZERO);
             *two = cast(values);
             total += Sums::from(two[0]) + Sums::from(two[1]);
         }
         for last in rest {
             let values = self.round(cast([*last; 2]));
-            least = least.fast_min(values);
+            zeros |= values.simd_eq(f32x4::ZERO);
             [*last, _] = cast::<_, [GradientPair; 2]>(values);
             total += Sums::from(*last);
         }
-        let [_, one, _, other] = least.to_array();
-        (total, one.min(other))
+        (total, zeros.to_bitmask() & 0b1010 != 0)
     }
 
     #[inline(always)]

@@ -98,7 +98,12 @@ impl<'a> Value<'a> {
     pub fn integers(number: Number, values: &[i64]) -> Self {
         let mut bytes = Vec::with_capacity(values.len() * number.size());
         for value in values {
-            bytes.extend_from_slice(&value.to_be_bytes()[8 - number.size()..]);
+            // A copy of no fixed length would be a call into the wasm engine.
+            match number.size() {
+                1 => bytes.push(*value as u8),
+                4 => bytes.extend_from_slice(&(*value as i32).to_be_bytes()),
+                size => bytes.extend_from_slice(&value.to_be_bytes()[8 - size..]),
+            }
         }
         Self::Packed(number, bytes.into())
     }

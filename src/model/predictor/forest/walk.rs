@@ -9,7 +9,7 @@ use wide::{f32x4, i32x4};
 use super::{FlatNode, FlatTree, Forest, LEAF_THRESHOLD, NODE_SIZE, Place, TOP_LEVELS, Walk};
 use crate::model::predictor::LANES;
 use crate::model::predictor::keys::{KeyBlock, MISSING_LEFT};
-use crate::model::simd::splat;
+use crate::runtime::simd::splat;
 use crate::table::Matrix;
 
 /// Down to here nearly every path goes on, so asking whether all rows have arrived does not pay.
