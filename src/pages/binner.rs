@@ -6,7 +6,7 @@ use bytemuck::cast;
 use wide::{i8x16, i32x4};
 
 use super::binned::{BinnedPage, SparseEntry};
-use super::layout::{BYTE_CODES, Layout, MAX_LANES, Member, Tile, TileKind};
+use super::layout::{BYTE_CODES, Layout, Member, Tile, TileKind};
 use super::page::Page;
 use crate::error::Result;
 use crate::memory;
@@ -16,6 +16,7 @@ use crate::runtime::simd::narrow;
 use crate::table::{Matrix, Values};
 
 const TASK_ROWS: usize = 2048;
+const BLOCK_ROWS: usize = 128;
 /// Threads divide rows page by page, so a table of few pages is cut into even ones for up to this
 /// many threads. Shorter pages than these cost more at each node than the threads save.
 const MOST_SHARING_THREADS: usize = 8;
@@ -23,7 +24,7 @@ const LEAST_SHARED_ROWS: usize = 2048;
 
 pub(super) struct Binner<'a> {
     layout: &'a Layout,
-    /// By dense tile; none for a wide one.
+    /// By dense tile, one for each member; none for a wide one.
     tables: Vec<Vec<SearchTable<'a>>>,
     /// The rows of the page being filled, of which those before `next_row` are done.
     page: Range<usize>,
@@ -38,7 +39,7 @@ impl<'a> Binner<'a> {
         let dense_tiles = &layout.tiles[..layout.dense_tiles];
         let table = |tile: &'a Tile| {
             let members = if tile.kind == TileKind::Narrow { &tile.members[..] } else { &[] };
-            members.chunks(MAX_LANES).map(|members| SearchTable::new(layout, members)).collect()
+            members.iter().map(|member| SearchTable::new(layout, member)).collect()
         };
         let page_rows = page_rows(layout, threads);
         let page = 0..page_rows.min(layout.rows);
@@ -99,8 +100,13 @@ impl<'a> Binner<'a> {
         job.for_each(tasks.into_iter(), |(tile, tables, first, codes)| {
             match &matrix.values {
                 Values::Dense(values) if !tables.is_empty() => {
-                    let rows = values[first * matrix.columns..].chunks_exact(matrix.columns);
-                    tables.iter().for_each(|table| table.bin(rows.clone(), codes, tile.lanes()));
+                    let blocks =
+                        values[first * matrix.columns..].chunks(BLOCK_ROWS * matrix.columns);
+                    for (codes, values) in codes.chunks_mut(BLOCK_ROWS * tile.lanes()).zip(blocks) {
+                        for table in tables {
+                            table.bin((values, matrix.columns), (codes, tile.lanes()));
+                        }
+                    }
                 }
                 _ => bin_plainly(layout, tile, matrix, first, codes),
             }
@@ -176,16 +182,16 @@ fn bin_plainly(layout: &Layout, tile: &Tile, matrix: &Matrix, first_row: usize, 
     }
 }
 
-/// For each of some narrow columns, the lower edges of its codes in two levels of sixteen. Missing
+/// The lower edges of a narrow column's codes, in two levels of sixteen. Missing
 /// sorts above infinity and unused codes above that, so that one fixed search without branches
 /// serves them all.
 struct SearchTable<'a> {
-    members: &'a [Member],
+    member: &'a Member,
     /// For each high digit of a code, where the low digits begin. Then where the high digits do.
-    edges: [[Edges; DIGITS + 1]; MAX_LANES],
+    edges: [Edges; DIGITS + 1],
 }
 
-/// The keys at which the digits from 1 up begin, and an unused one.
+/// The keys at which the digits from 1 up begin, and one above every key.
 type Edges = [i32x4; DIGITS / 4];
 
 const DIGITS: usize = BYTE_CODES.isqrt();
@@ -198,38 +204,43 @@ fn search_key(value: f32) -> i32 {
 }
 
 impl<'a> SearchTable<'a> {
-    fn new(layout: &Layout, members: &'a [Member]) -> Self {
-        let mut edges = [[[UNUSED_KEY; DIGITS]; DIGITS + 1]; MAX_LANES];
-        for (edges, member) in edges.iter_mut().zip(members) {
-            for code in 1..member.codes {
-                let key = search_key(layout.cuts(member.column as usize).lower_edge(code));
-                match (code / DIGITS, code % DIGITS) {
-                    (high, 0) => edges[DIGITS][high - 1] = key,
-                    (high, low) => edges[high][low - 1] = key,
-                }
+    fn new(layout: &Layout, member: &'a Member) -> Self {
+        let mut edges = [[UNUSED_KEY; DIGITS]; DIGITS + 1];
+        for code in 1..member.codes {
+            let key = search_key(layout.cuts(member.column as usize).lower_edge(code));
+            match (code / DIGITS, code % DIGITS) {
+                (high, 0) => edges[DIGITS][high - 1] = key,
+                (high, low) => edges[high][low - 1] = key,
             }
         }
-        Self { members, edges: cast(edges) }
+        Self { member, edges: cast(edges) }
     }
 
+    /// Takes up to [`BLOCK_ROWS`] rows. Each step of a search waits for the last, so a step is
+    /// taken for all rows before the next.
     #[inline(never)]
-    fn bin<'v>(&self, rows: impl Iterator<Item = &'v [f32]>, codes: &mut [u8], lanes: usize) {
-        for (codes, values) in codes.chunks_exact_mut(lanes).zip(rows) {
-            for (member, edges) in self.members.iter().zip(&self.edges) {
-                let key = i32x4::splat(search_key(values[member.column as usize]));
-                let high = digit_of(key, &edges[DIGITS]);
-                let code = high * DIGITS + digit_of(key, &edges[high]);
-                codes[member.lane] += (code * member.stride) as u8;
-            }
+    fn bin(&self, (values, columns): (&[f32], usize), (codes, lanes): (&mut [u8], usize)) {
+        let Member { column, lane, stride, .. } = *self.member;
+        let (mut keys, mut highs) = ([0; BLOCK_ROWS], [0; BLOCK_ROWS]);
+        let keys = &mut keys[..codes.len() / lanes];
+        for (row, key) in keys.iter_mut().enumerate() {
+            *key = search_key(values[row * columns + column as usize]);
+        }
+        let top = self.edges[DIGITS];
+        for (high, &key) in highs.iter_mut().zip(&*keys) {
+            *high = digit_of(key, &top);
+        }
+        for (row, (&high, &key)) in highs.iter().zip(&*keys).enumerate() {
+            let code = high * DIGITS + digit_of(key, &self.edges[high % DIGITS]);
+            codes[row * lanes + lane] += (code * stride) as u8;
         }
     }
 }
 
 #[inline(always)]
-fn digit_of(key: i32x4, &[a, b, c, d]: &Edges) -> usize {
+fn digit_of(key: i32, &[a, b, c, d]: &Edges) -> usize {
+    let key = i32x4::splat(key);
     let low = narrow(a.simd_gt(key), b.simd_gt(key));
     let high = narrow(c.simd_gt(key), d.simd_gt(key));
-    // The last edge is above every key. Saying so spares the bounds checks.
-    (i8x16::from_i16x16_saturate(cast([low, high])).to_bitmask() | 1 << 15).trailing_zeros()
-        as usize
+    i8x16::from_i16x16_saturate(cast([low, high])).to_bitmask().trailing_zeros() as usize
 }
