@@ -1,7 +1,7 @@
 // Usage: node scripts/build.mjs [--quick] [--names] [--demo] [threads|single|predict ...]
 //
 // --quick  builds in seconds: little optimisation, no wasm-opt, no type declarations
-// --names  keeps function names in the wasm, for a profiler, and leaves wasm-opt out
+// --names  keeps function names in the wasm, for a profiler
 // --demo   also builds the demo into www/dist, for any static host
 import { parseArgs } from 'node:util';
 import { buildDemo } from './lib/demo.mjs';

@@ -12,7 +12,7 @@ import { BINDGEN, BINDGEN_SOURCES } from './tools.mjs';
 /**
  * @typedef {object} WasmOptions
  * @property {boolean} quick
- * @property {boolean} names keeps function names, for a profiler, and so leaves wasm-opt out
+ * @property {boolean} names keeps function names, for a profiler
  */
 
 const VARIANTS = {
@@ -36,6 +36,21 @@ const THREAD_LINK_ARGS = [
   `--max-memory=${2 ** 32}`,
   ...THREAD_EXPORTS.map((name) => `--export=${name}`),
 ];
+
+/**
+ * LLVM inlines any function that has one caller, into bodies of 30 KB. V8 takes a body's size for
+ * its work, so it optimises those first, for a second of a core, while the kernels wait.
+ * That allowance is fixed, so an instruction is made to cost 25 times the usual, and the other
+ * limits with it. Browsers unroll loops by themselves.
+ */
+const SMALL_FUNCTIONS = [
+  'inline-instr-cost=125',
+  'inline-call-penalty=625',
+  'inline-threshold=2500',
+  'inlinehint-threshold=8125',
+  'unroll-runtime=false',
+  'unroll-allow-partial=false',
+].map((option) => `-Cllvm-args=-${option}`);
 
 /**
  * The folder of a build's wasm and its wasm-bindgen glue.
@@ -114,6 +129,7 @@ export async function buildWasm(variant, options, tools) {
   const { args, env } = cargoSettings(variant);
   // Beside the rlib that the tests need, cargo would leave link-time optimisation out.
   const build = ['rustc', '--quiet', '--lib', '--crate-type=cdylib', `--target=${WASM_TARGET}`];
+  if (profile === 'release') args.push('--', ...SMALL_FUNCTIONS);
   await runAlongside('cargo', [...build, `--profile=${profile}`, ...args], { env, background });
   await Promise.all(tools);
 
@@ -121,21 +137,25 @@ export async function buildWasm(variant, options, tools) {
   const folder = outputFolder(variant);
   rmSync(folder, { recursive: true, force: true });
   await runAlongside(BINDGEN, [compiled, folder]);
-  if (!options.quick && !options.names) await shrink(join(folder, 'wasmboost_bg.wasm'), variant);
+  if (!options.quick) await optimise(join(folder, 'wasmboost_bg.wasm'), variant, options);
   markFresh(...stamp);
 }
 
 /**
- * Only the predict build is optimised. wasm-opt makes the others no faster, and its inlining has
- * made a pool of threads spin for ever in Node 20: see tests/node/pool.test.mjs.
+ * Only the predict build gets all of wasm-opt's passes. They make the others no faster, and its
+ * inlining has made a pool of threads spin for ever in Node 20: see tests/node/pool.test.mjs.
  * @param {string} wasm
  * @param {Variant} variant
+ * @param {WasmOptions} options
  */
-function shrink(wasm, variant) {
+function optimise(wasm, variant, { names }) {
+  // A constant added to an address can move into the load or store, since nothing lies in the first
+  // KiB but the far end of the stack.
+  const passes = ['--low-memory-unused', '--optimize-added-constants-propagate'];
   // Inlining a function into its one caller saves bytes, but the result compresses 5% worse.
-  const passes = variant === 'predict' ? ['-Oz', '--one-caller-inline-max-function-size=0'] : [];
+  if (variant === 'predict') passes.push('-Oz', '--one-caller-inline-max-function-size=0');
   // The copies of a generic function compress best side by side.
-  passes.push('--reorder-functions-by-name', '--strip-debug', '--strip-producers');
+  passes.push('--reorder-functions-by-name', names ? '-g' : '--strip-debug', '--strip-producers');
   const command = [packageCommand('binaryen', 'wasm-opt'), wasm, '-o', wasm, ...passes];
   return runAlongside(process.execPath, command, { background: true });
 }

@@ -2,11 +2,11 @@
 //! walking raw values, must give the statistics and the split that the tree records.
 
 use pollster::block_on;
+use wasmboost::pages::DatasetOptions;
 use wasmboost::pages::quantiles::ColumnCuts;
-use wasmboost::pages::{DatasetOptions, TileKind};
 use wasmboost::runtime::Job;
 use wasmboost::tree::TreeParams;
-use wasmboost::tree::split::{Bounds, GainScorer, Gaps, ScanBuffers, Search};
+use wasmboost::tree::split::{Bounds, Fill, GainScorer, ScanBuffers, Search};
 use wasmboost::tree::sums::Sums;
 
 use crate::fixtures::*;
@@ -48,7 +48,7 @@ fn every_node_has_the_best_split_of_a_histogram_built_row_by_row() {
                 });
                 search.best_in_column(
                     (column as u32, cuts),
-                    (&cells, Gaps::of(TileKind::Narrow, &cells[cuts.bins()..])),
+                    (&cells, Fill { has_gaps: true, is_thin: false }),
                     0.0,
                     &mut ScanBuffers::default(),
                 )

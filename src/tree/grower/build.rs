@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::pages::{Layout, Member, Tile};
 use crate::tree::ByOutput;
 use crate::tree::partition::PagePartition;
-use crate::tree::split::{Candidate, Gaps, LevelGains, NodeGain, ScanBuffers, Search, vector};
+use crate::tree::split::{Candidate, Fill, LevelGains, NodeGain, ScanBuffers, Search, vector};
 use crate::tree::sums::{
     HistogramPool, LaneSet, Sums, TileHistogram, column_cells, plane_cells, subtract_from,
 };
@@ -27,6 +27,8 @@ pub(super) struct Build<'a> {
 
 pub(super) struct Target<'a> {
     pub request: &'a NodeRequest<'a>,
+    /// Estimated from the first window.
+    pub rows: f64,
     pub histogram: Histogram,
     pub keeps: bool,
     pub best: Mutex<Option<Candidate>>,
@@ -149,7 +151,7 @@ impl Target<'_> {
             for member in self.members(summed) {
                 let cuts = summed.layout.cuts(member.column as usize);
                 let cells = summed.cells(member, 0, unshared);
-                let cells = (cells, Gaps::of(summed.tile.kind, &cells[cuts.bins()..]));
+                let cells = (cells, Fill::of(summed.tile, self.rows, cells.split_at(cuts.bins())));
                 if let Some(found) =
                     search.best_in_column((member.column, cuts), cells, bar, buffers)
                 {

@@ -145,7 +145,7 @@ fn choose_builds<'a>(
             may_keep -= usize::from(keeps && histogram.is_none());
             let histogram = histogram
                 .unwrap_or_else(|| layout.tiles.iter().map(|_| Mutex::default()).collect());
-            Target { request, histogram, keeps, best: Mutex::default() }
+            Target { request, rows, histogram, keeps, best: Mutex::default() }
         };
         let mut builds = Vec::new();
         for siblings in &tree.sibling_sets {

@@ -2,6 +2,7 @@
 
 mod categorical;
 mod constraints;
+mod filled;
 mod gain;
 mod level;
 mod node_gain;
@@ -14,7 +15,7 @@ pub use constraints::{Bounds, interacting_columns};
 pub use gain::GainScorer;
 pub use level::LevelGains;
 pub use node_gain::NodeGain;
-pub use numeric::{Gaps, ScanBuffers};
+pub use numeric::{Fill, ScanBuffers};
 
 use super::ByOutput;
 use super::partition::Routing;
@@ -82,14 +83,14 @@ impl Search<'_> {
     pub fn best_in_column(
         &self,
         (column, cuts): (u32, &ColumnCuts),
-        (cells, gaps): (&[Sums], Gaps),
+        (cells, fill): (&[Sums], Fill),
         bar: f32,
         buffers: &mut ScanBuffers,
     ) -> Option<Candidate> {
         let bins = &cells[..cuts.bins()];
         let best = match cuts {
             ColumnCuts::Categories(_) => categorical::scan(self, column, bins),
-            ColumnCuts::Numeric(_) => numeric::scan(self, column, (bins, gaps), bar, buffers),
+            ColumnCuts::Numeric(_) => numeric::scan(self, column, (bins, fill), bar, buffers),
         };
         best.filter(|best| best.gain >= bar)
     }

@@ -7,30 +7,32 @@ use std::ops::Range;
 
 use wide::f64x2;
 
+use super::filled::for_each_filled;
 use super::screen::{BLOCK, Ends, Screen, is_zero};
 use super::{Candidate, Leader, Rule, Search};
-use crate::pages::TileKind;
+use crate::pages::{Tile, TileKind};
 use crate::tree::sums::Sums;
 
 /// Covers the few f32 roundings between a score's estimate and the score, each at most 6e-8.
 const ESTIMATE_ERROR: f64 = 1e-6;
 
-/// How many of a node's rows lack a value in a column.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Gaps {
-    None,
-    Some,
-    /// As a rule, since the column is sparse. Its histogram does not say.
-    Most,
+/// What is known ahead of a node's cells in one column.
+#[derive(Clone, Copy)]
+pub struct Fill {
+    /// Whether some rows may lack a value.
+    pub has_gaps: bool,
+    /// Whether most bins are likely to be empty. It cannot change the result.
+    pub is_thin: bool,
 }
 
-impl Gaps {
-    /// `missing` is the cells that follow the column's bins.
-    pub fn of(kind: TileKind, missing: &[Sums]) -> Self {
-        match missing.first() {
-            _ if kind == TileKind::Sparse => Self::Most,
-            Some(cell) if !is_zero(cell.lanes()) => Self::Some,
-            _ => Self::None,
+impl Fill {
+    /// `missing` is the cells that follow the column's bins. A sparse column has none.
+    #[inline]
+    pub fn of(tile: &Tile, rows: f64, (bins, missing): (&[Sums], &[Sums])) -> Self {
+        let has_missing = missing.first().is_some_and(|cell| !is_zero(cell.lanes()));
+        Self {
+            has_gaps: has_missing || tile.kind == TileKind::Sparse,
+            is_thin: 2.0 * rows * tile.values_per_row < (bins.len() * tile.lanes()) as f64,
         }
     }
 }
@@ -38,17 +40,22 @@ impl Gaps {
 pub(super) fn scan(
     search: &Search,
     column: u32,
-    (bins, gaps): (&[Sums], Gaps),
+    (bins, Fill { has_gaps, is_thin }): (&[Sums], Fill),
     bar: f32,
-    buffers: &mut ScanBuffers,
+    ScanBuffers { contenders, filled }: &mut ScanBuffers,
 ) -> Option<Candidate> {
     if search.scorer.clips_weights {
-        scan_plainly(search, column, bins)
-    } else if gaps == Gaps::Most {
-        scan_quickly::<true>(search, column, (bins, gaps), bar, buffers)
-    } else {
-        scan_quickly::<false>(search, column, (bins, gaps), bar, buffers)
+        return scan_plainly(search, column, bins);
     }
+    if !is_thin {
+        return scan_quickly(search, column, (bins, has_gaps), bar, contenders);
+    }
+    let (codes, bins) = filled.of(bins);
+    let mut best = scan_quickly(search, column, (bins, has_gaps), bar, contenders)?;
+    if let Rule::BinsBelow(bin) = &mut best.rule {
+        *bin = if best.missing_left { codes[*bin] } else { codes[*bin - 1] + 1 };
+    }
+    Some(best)
 }
 
 fn scan_plainly(search: &Search, column: u32, bins: &[Sums]) -> Option<Candidate> {
@@ -86,7 +93,37 @@ fn offer_downward(
 
 /// Scratch space that one thread reuses from column to column.
 #[derive(Default)]
-pub struct ScanBuffers(Vec<Contender>);
+pub struct ScanBuffers {
+    contenders: Vec<Contender>,
+    filled: FilledBins,
+}
+
+#[derive(Default)]
+struct FilledBins {
+    codes: Vec<usize>,
+    sums: Vec<Sums>,
+}
+
+impl FilledBins {
+    #[inline(never)]
+    fn of(&mut self, bins: &[Sums]) -> (&[usize], &[Sums]) {
+        if self.sums.len() < bins.len() {
+            self.codes.resize(bins.len(), 0);
+            self.sums.resize(bins.len(), Sums::ZERO);
+        }
+        let (codes, sums, mut count) =
+            (&mut self.codes[..bins.len()], &mut self.sums[..bins.len()], 0);
+        for_each_filled(
+            bins,
+            #[inline(always)]
+            |code, bin| {
+                (codes[count], sums[count]) = (code, bin);
+                count += 1;
+            },
+        );
+        (&codes[..count], &sums[..count])
+    }
+}
 
 /// A block of bins from each end, either of which may hold the best threshold.
 struct Contender {
@@ -100,22 +137,22 @@ struct Contender {
 /// values on its left, so without any the two can stop where they meet. Blocks that pass the screen
 /// are estimated, and only those that could then hold the best are scored exactly.
 #[inline(never)]
-fn scan_quickly<const SKIPS_EMPTY: bool>(
+fn scan_quickly(
     search: &Search,
     column: u32,
-    (bins, gaps): (&[Sums], Gaps),
+    (bins, has_gaps): (&[Sums], bool),
     bar: f32,
-    ScanBuffers(contenders): &mut ScanBuffers,
+    contenders: &mut Vec<Contender>,
 ) -> Option<Candidate> {
     let (count, total) = (bins.len(), search.total);
     let mut needed = search.scorer.unscaled(search.score + bar) * (1.0 - ESTIMATE_ERROR);
     let (mut screen, mut ends) = (Screen::new(search, needed), Ends::new(total));
-    let reach = if gaps == Gaps::None { count.div_ceil(2) } else { count };
+    let reach = if has_gaps { count } else { count.div_ceil(2) };
     contenders.clear();
     for first in (0..reach).step_by(BLOCK) {
         let (lower, upper, before) = (&bins[first..], &bins[..count - first], ends);
         if let (Some(lower), Some(upper)) = (lower.first_chunk(), upper.last_chunk())
-            && ((SKIPS_EMPTY && are_empty(lower, upper)) || !screen.passes(&mut ends, lower, upper))
+            && !screen.passes(&mut ends, lower, upper)
         {
             continue;
         }
@@ -137,7 +174,7 @@ fn scan_quickly<const SKIPS_EMPTY: bool>(
     for Contender { steps, before, .. } in finalists(0) {
         offer_upward(&mut leader, (bins, steps.clone()), before.passed(total)[0]);
     }
-    if gaps == Gaps::None {
+    if !has_gaps {
         // Their thresholds lie below their bins, so the lowest is above the bin before them.
         for Contender { steps, before, .. } in finalists(1).rev() {
             let range = (count - steps.end).saturating_sub(1)..count - steps.start;
@@ -151,11 +188,6 @@ fn scan_quickly<const SKIPS_EMPTY: bool>(
         }
     }
     leader.finish(Rule::BinsBelow)
-}
-
-#[inline(always)]
-fn are_empty(lower: &[Sums; BLOCK], upper: &[Sums; BLOCK]) -> bool {
-    is_zero((0..BLOCK).fold(f64x2::ZERO, |bits, at| bits | lower[at].lanes() | upper[at].lanes()))
 }
 
 /// Takes all of `lower` and as many from the end of `upper`, and returns each end's highest score.
@@ -223,8 +255,10 @@ mod tests {
                 (0..1 + key.at(6).below(130)).map(|bin| cell(key.at(7).at(bin))).collect();
             let missing = cell(key.at(8));
             let total = bins.iter().copied().sum::<Sums>() + missing;
-            let gaps =
-                Gaps::of([TileKind::Narrow, TileKind::Sparse][key.at(9).below(2)], &[missing]);
+            let fill = Fill {
+                has_gaps: missing != Sums::ZERO || key.at(9).below(2) == 0,
+                is_thin: key.at(10).below(2) == 0,
+            };
             let scorer = GainScorer::new(&params, f64::from(scale) * 1e6);
             let search = Search {
                 scorer: &scorer,
@@ -235,7 +269,7 @@ mod tests {
 
             let plain = scan_plainly(&search, 0, &bins);
             let bar = plain.as_ref().filter(|_| case % 2 == 0).map_or(0.0, |best| best.gain);
-            assert_eq!(scan(&search, 0, (&bins, gaps), bar, &mut buffers), plain, "case {case}");
+            assert_eq!(scan(&search, 0, (&bins, fill), bar, &mut buffers), plain, "case {case}");
             found += usize::from(plain.is_some());
         }
         assert!(found > 8000);

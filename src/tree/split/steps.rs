@@ -1,14 +1,8 @@
 //! The few splits of a column that differ for one node: those that follow its filled bins.
 
-use bytemuck::{cast, cast_ref};
-use wide::{i8x16, i32x4};
-
+use super::filled::for_each_filled;
 use super::screen::is_zero;
-use crate::runtime::simd::narrow;
 use crate::tree::sums::Sums;
-
-/// Bins are told empty or filled this many at a time.
-const PACK: usize = 16;
 
 /// The positions at which a node's left child changes, and its sums from there on. Each way to
 /// fill them returns the sum of all bins.
@@ -33,22 +27,20 @@ impl Steps {
         left
     }
 
-    /// The same, without a look at each empty bin. Deep in a small table's tree, most are.
+    /// The same, without a look at each empty bin.
     #[inline(always)]
     pub fn through_slice(&mut self, bins: &[Sums]) -> Sums {
         let (positions, lefts) = self.room_for(bins.len());
         let (mut count, mut left) = (1, Sums::ZERO);
-        for first in (0..bins.len()).step_by(u64::BITS as usize) {
-            let block = &bins[first..bins.len().min(first + u64::BITS as usize)];
-            let mut filled = filled_bins(block);
-            while filled != 0 {
-                let at = filled.trailing_zeros() as usize;
-                filled &= filled - 1;
-                left += block[at];
-                (positions[count], lefts[count]) = ((first + at + 1) as u32, left);
+        for_each_filled(
+            bins,
+            #[inline(always)]
+            |bin, sums| {
+                left += sums;
+                (positions[count], lefts[count]) = (bin as u32 + 1, left);
                 count += 1;
-            }
-        }
+            },
+        );
         self.end_at(count);
         left
     }
@@ -89,36 +81,6 @@ impl Steps {
         (self.positions[count], self.lefts[count]) = (self.positions[last], self.lefts[last]);
         self.count = count.next_multiple_of(2);
     }
-}
-
-/// A bit for each of up to 64 bins.
-#[inline(always)]
-fn filled_bins(bins: &[Sums]) -> u64 {
-    let (packs, rest) = bins.as_chunks::<PACK>();
-    let mut filled = 0;
-    for bin in rest.iter().rev() {
-        filled = filled << 1 | u64::from(!is_zero(bin.lanes()));
-    }
-    for pack in packs.iter().rev() {
-        filled = filled << PACK | u64::from(filled_in_pack(pack));
-    }
-    filled
-}
-
-/// Narrowing with saturation leaves only zero as zero, and four rounds leave a byte of each bin.
-#[inline(always)]
-fn filled_in_pack(bins: &[Sums; PACK]) -> u16 {
-    #[inline(always)]
-    fn halve(a: i32x4, b: i32x4) -> i32x4 {
-        cast(narrow(a, b))
-    }
-    #[inline(always)]
-    fn eighth(&[a, b, c, d, e, f, g, h]: &[i32x4; 8]) -> i32x4 {
-        halve(halve(halve(a, b), halve(c, d)), halve(halve(e, f), halve(g, h)))
-    }
-    let [low, high] = cast_ref::<_, [[i32x4; 8]; 2]>(bins);
-    let bytes = i8x16::from_i16x16_saturate(cast([eighth(low), eighth(high)]));
-    !(bytes.simd_eq(i8x16::splat(0)).to_bitmask() as u16)
 }
 
 #[cfg(test)]

@@ -56,8 +56,11 @@ extern "C" {
 /// A typed array as a vector, allocated fallibly.
 macro_rules! copy_in {
     ($array:expr) => {{
-        let mut values = memory::filled(Default::default(), $array.length() as usize)?;
-        $array.copy_to(&mut values);
+        let length = $array.length() as usize;
+        let mut values = memory::with_capacity(length)?;
+        $array.copy_to_uninit(&mut values.spare_capacity_mut()[..length]);
+        // SAFETY: the copy has written that many.
+        unsafe { values.set_len(length) };
         values
     }};
 }
