@@ -34,10 +34,10 @@ export function packTable(table: Table, needs: readonly string[]): PackedTable {
 /** Where the first row lacks a needed key, another key may spell it differently, so all go along. */
 function keysOf({ records }: RecordsView, needed: Keys): Keys {
   const first = Object(records[0]) as object;
-  const present = readingRows(() => needed.names.filter((name) => name in first));
-  if (present.length === needed.names.length) return needed;
+  const isPresent = (name: string) => name in first;
+  if (readingRows(() => needed.names.every(isPresent))) return needed;
   const keys = new Keys([], true);
-  for (const name of present) keys.columnOf(name, -1);
+  for (const name of readingRows(() => needed.names.filter(isPresent))) keys.columnOf(name, -1);
   for (const record of records) keys.learn(record);
   const found = new Set(keys.names);
   return needed.names.every((name) => found.has(name)) ? needed : keys;

@@ -439,7 +439,7 @@ pub fn kind_of(cell: Cell) -> Option<(ColumnType, Readings)> {
 }
 
 /// One zero and one NaN, so that equal tables have equal bits.
-#[inline]
+#[inline(always)]
 pub fn normal(value: f32, missing: Option<f32>) -> f32 {
     if value.is_nan() | (value == missing.unwrap_or(f32::NAN)) { f32::NAN } else { value + 0.0 }
 }

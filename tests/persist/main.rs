@@ -5,17 +5,17 @@
 mod contract;
 #[path = "../wasm/rows.rs"]
 mod rows;
+mod saver;
 mod versions;
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use pollster::block_on;
+use saver::Saver;
 use wasmboost::boost::{Trained, Training};
 use wasmboost::error::{Code, Result};
-use wasmboost::fit::{self, Caller, Checkpointing, HoldOut, Request, Session};
+use wasmboost::fit::{self, Checkpointing, HoldOut, Request, Session};
 use wasmboost::pages::store::{MemoryStore, Overlay, PageStore};
 use wasmboost::pages::{Dataset, DatasetOptions};
 use wasmboost::persist::{Checkpoint, open_dataset, save_dataset, verify_dataset};
@@ -40,26 +40,6 @@ fn finish(training: Training) -> Vec<u8> {
 fn run(data: &Arc<Dataset>, params: &[(&str, &str)]) -> Request {
     let hold_out = Some(HoldOut { fraction: 0.25, ..HoldOut::default() });
     Request { hold_out, patience: Some(3), ..rows::training(data, params, 12).into() }
-}
-
-/// Wants a checkpoint after every round.
-#[derive(Default)]
-struct Saver(RefCell<Vec<Vec<u8>>>);
-
-#[async_trait(?Send)]
-impl Caller for Saver {
-    fn elapsed_ms(&self) -> f64 {
-        0.0
-    }
-
-    fn wants_checkpoint(&self) -> bool {
-        true
-    }
-
-    async fn save_checkpoint(&self, bytes: &[u8], _round: usize) -> Result<()> {
-        self.0.borrow_mut().push(bytes.to_vec());
-        Ok(())
-    }
 }
 
 /// The result, and a checkpoint of each round that was run but the last.

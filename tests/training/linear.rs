@@ -1,16 +1,14 @@
 //! gblinear: one answer, stopping and resuming. The oracle suite compares its weights with XGBoost's.
 
-use std::cell::RefCell;
-
-use async_trait::async_trait;
 use pollster::block_on;
 use wasmboost::boost::Training;
-use wasmboost::error::{Code, Result};
-use wasmboost::fit::{self, Caller, Checkpointing, HoldOut, Request, Session};
+use wasmboost::error::Code;
+use wasmboost::fit::{self, Checkpointing, HoldOut, Request, Session};
 use wasmboost::model::{Booster, Format, Model};
 use wasmboost::runtime::Job;
 
 use crate::fixtures::*;
+use crate::saver::Saver;
 
 const LINEAR: (&str, &str) = ("booster", "gblinear");
 const SELECTORS: [&str; 5] = ["cyclic", "shuffle", "random", "greedy", "thrifty"];
@@ -49,26 +47,6 @@ fn two_runs_by_way_of_a_file_equal_one() {
         let rest = run(Training { model, ..training(&data, &[], 9) }, 1).unwrap();
         assert!(rest.model.save(Format::Json) == train(&data, &params, 18).save(Format::Json));
         assert_eq!((rest.model.rounds(), rest.warnings), (18, Vec::new()));
-    }
-}
-
-/// Keeps a checkpoint of every round.
-#[derive(Default)]
-struct Saver(RefCell<Vec<Vec<u8>>>);
-
-#[async_trait(?Send)]
-impl Caller for Saver {
-    fn elapsed_ms(&self) -> f64 {
-        0.0
-    }
-
-    fn wants_checkpoint(&self) -> bool {
-        true
-    }
-
-    async fn save_checkpoint(&self, bytes: &[u8], _round: usize) -> Result<()> {
-        self.0.borrow_mut().push(bytes.to_vec());
-        Ok(())
     }
 }
 

@@ -12,6 +12,8 @@ mod one_answer;
 mod paging;
 mod prediction_cache;
 mod reference;
+#[path = "../persist/saver.rs"]
+mod saver;
 mod scales;
 mod selection;
 mod symmetric;

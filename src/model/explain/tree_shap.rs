@@ -23,8 +23,8 @@ use super::quadrature::Point;
 use crate::error::Result;
 use crate::memory;
 use crate::runtime::simd::splat_f32;
-use crate::table::Matrix;
-use crate::tree::{Split, Tree};
+use crate::table::{Matrix, Values};
+use crate::tree::{Condition, Split, Tree};
 
 pub const BLOCK_ROWS: usize = 64;
 
@@ -149,8 +149,23 @@ impl<'a> Walker<'a> {
 
     fn route(&mut self, pass: &Pass, split: &Split, depth: usize) {
         let lanes: &mut [f32] = bytemuck::cast_slice_mut(&mut self.path[depth].goes_left);
+        let (lanes, column) = (&mut lanes[..pass.rows.len()], split.column as usize);
+        if let (Values::Dense(values), &Condition::Below(threshold)) =
+            (&self.matrix.values, &split.condition)
+        {
+            // Which way a row goes is a coin toss, so the commonest case has no branch on it.
+            let columns = self.matrix.columns;
+            for (lane, row) in lanes.iter_mut().zip(pass.rows.clone()) {
+                *lane = values[row * columns + column];
+            }
+            let (threshold, missing) = (splat_f32(threshold), splat_f32(split.missing_left.into()));
+            for values in &mut self.path[depth].goes_left[..pass.vectors] {
+                *values = (values.simd_lt(threshold) & f32x4::ONE) | (values.is_nan() & missing);
+            }
+            return;
+        }
         for (lane, row) in lanes.iter_mut().zip(pass.rows.clone()) {
-            *lane = split.goes_left(self.matrix.get(row, split.column as usize)).into();
+            *lane = split.goes_left(self.matrix.get(row, column)).into();
         }
     }
 

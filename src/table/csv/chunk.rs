@@ -201,7 +201,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Returns whether the cell holds anything.
-    #[inline]
+    #[inline(always)]
     fn read_cell(&mut self, treatment: Treatment, index: usize) -> Result<bool> {
         if let Treatment::Number(decimal) = treatment
             && let decimal = decimal.filter(|&mark| mark != self.cursor.syntax.delimiter)
@@ -212,6 +212,11 @@ impl<'a> Parser<'a> {
             (self.tags[index], self.values[index]) = (tag::NUMBER, value);
             return Ok(true);
         }
+        self.read_text(treatment, index)
+    }
+
+    #[inline(never)]
+    fn read_text(&mut self, treatment: Treatment, index: usize) -> Result<bool> {
         let cell = self.cursor.cell()?;
         let is_filled = !cell.trim_start().is_empty();
         if is_filled && treatment != Treatment::Skip {

@@ -38,7 +38,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether a cell that starts here could end after `length` bytes.
-    #[inline]
+    #[inline(always)]
     pub fn ends_after(&self, length: usize) -> bool {
         self.rest().get(length).is_none_or(|&byte| self.syntax.ends_cell(byte))
     }
@@ -62,7 +62,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Steps over what ended a cell, and returns whether the row goes on.
-    #[inline]
+    #[inline(always)]
     pub fn next_cell(&mut self) -> bool {
         if self.syntax.is_aligned {
             self.skip_delimiters();

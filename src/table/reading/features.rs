@@ -19,6 +19,20 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// The tight path of [`Self::add_column`]. It gives up at the first cell that is no number.
+    #[inline(never)]
+    fn add_numbers(
+        &mut self,
+        (feature, width): (usize, usize),
+        missing: Option<f32>,
+        (grid, column): (&Grid, usize),
+    ) -> Option<()> {
+        for row in 0..grid.rows {
+            self.values[row * width + feature] = normal(grid.number(row, column)? as f32, missing);
+        }
+        Some(())
+    }
+
     #[inline(never)]
     fn add_column(
         &mut self,
@@ -60,14 +74,14 @@ impl Reading {
         let mut draft = Draft { values, ..Draft::default() };
         for (feature, field) in self.features().iter().enumerate() {
             let Some(column) = field.column() else { continue };
+            let (reader, cells) = (&field.reader, (&batch.grid, column));
+            let is_plain = reader.takes_numbers() && reader.foreign.is_none() && !field.is_precise;
+            if is_plain && draft.add_numbers((feature, width), reader.missing, cells).is_some() {
+                continue;
+            }
             let mut precise =
                 memory::filled(f64::NAN, if field.is_precise { batch.rows } else { 0 })?;
-            draft.add_column(
-                (feature, width),
-                &field.reader,
-                (&batch.grid, column),
-                &mut precise,
-            )?;
+            draft.add_column((feature, width), reader, cells, &mut precise)?;
             if field.is_precise {
                 draft.precise.push((feature, precise));
             }

@@ -195,7 +195,7 @@ fn is_grouped(whole: &str, separator: char) -> bool {
 /// The tight path for CSV: the number that `bytes` start with, and its length. It gives up on
 /// anything but `-123.45` and, if `decimal` is a point, exponents. [`read_number`] is its twin.
 #[cfg(feature = "train")]
-#[inline]
+#[inline(always)]
 pub fn read_plain_prefix(bytes: &[u8], decimal: Option<u8>) -> Option<(f64, usize)> {
     /// Up to this many digits, they and the power of ten are exact, so one division rounds right.
     const EXACT_DIGITS: usize = 15;
@@ -243,7 +243,7 @@ fn read_long(bytes: &[u8], mut end: usize) -> Option<(f64, usize)> {
 }
 
 #[cfg(feature = "train")]
-#[inline]
+#[inline(always)]
 fn take_digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
     while let Some(digit @ 0..10) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')) {
         value = value.wrapping_mul(10).wrapping_add(digit.into());

@@ -38,7 +38,8 @@ impl Totals {
     /// Scoring finds none, since every row gets a prediction.
     pub fn find(sample: &Sample, header: &Header, options: &ReadOptions) -> Self {
         let mut totals = Self::default();
-        if !options.purpose.reads_labels() {
+        let has_text = sample.batches.iter().any(|batch| !batch.grid.texts.is_empty());
+        if !options.purpose.reads_labels() || !has_text {
             return totals;
         }
         let names = |most| (0..header.columns.min(most)).map(|it| header.name(it).into_owned());

@@ -40,7 +40,7 @@ impl Heading {
     /// It is asked of every row, so it allocates nothing for ASCII.
     pub fn of(cell: &str) -> Option<Self> {
         const LONGEST: usize = 80;
-        if cell.len() > LONGEST {
+        if cell.len() > LONGEST || cell.bytes().all(|byte| byte < b'A') {
             return None;
         }
         let lowered = (!cell.is_ascii()).then(|| cell.to_lowercase());
