@@ -15,8 +15,8 @@ const TRAINING = ['index.js', 'worker.js', 'wasmboost-predict.wasm'];
 /** The limits stop further growth. The goals, which docs/performance.md gives, are far lower. */
 const DOWNLOADS = [
   { task: 'predict', limit: 287, files: ['predict.js', 'wasmboost-predict.wasm'] },
-  { task: 'train on threads', limit: 1950, files: [...TRAINING, 'wasmboost-threads.wasm'] },
-  { task: 'train on one thread', limit: 1950, files: [...TRAINING, 'wasmboost-single.wasm'] },
+  { task: 'train on threads', limit: 1750, files: [...TRAINING, 'wasmboost-threads.wasm'] },
+  { task: 'train on one thread', limit: 1750, files: [...TRAINING, 'wasmboost-single.wasm'] },
 ];
 
 /**

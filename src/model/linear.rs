@@ -31,8 +31,12 @@ impl Linear {
         };
         add_column(matrix.columns, 1.0);
         match &matrix.values {
-            Values::Dense(_) => {
-                (0..matrix.columns).for_each(|at| add_column(at, matrix.get(row, at)))
+            Values::Dense(values) => {
+                for (at, &value) in
+                    values[row * matrix.columns..][..matrix.columns].iter().enumerate()
+                {
+                    add_column(at, value);
+                }
             }
             Values::Sparse { starts, columns, values } => {
                 for entry in starts[row] as usize..starts[row + 1] as usize {

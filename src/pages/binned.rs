@@ -133,22 +133,21 @@ impl<'a> BinnedPage<'a> {
 
     /// Visits the values that are present, with rows counted from the start of `rows`.
     fn for_each_value(&self, rows: Range<usize>, mut visit: impl FnMut(usize, u32, f32)) {
-        let mut visit_code = |row: usize, column: u32, code: usize| {
-            let value = self.layout.cuts(column as usize).lower_edge(code);
-            if !value.is_nan() {
-                visit(row - rows.start, column, value);
-            }
-        };
         for tile in &self.layout.tiles[..self.layout.dense_tiles] {
-            let codes = self.dense(tile);
-            for row in rows.clone() {
-                for member in &tile.members {
-                    let at = row * tile.lanes() + member.lane;
+            let (codes, lanes) = (self.dense(tile), tile.lanes());
+            for member in &tile.members {
+                let cuts = self.layout.cuts(member.column as usize);
+                let shares_lane = tile.lane_cells(member.lane).len() != member.codes;
+                for row in rows.clone() {
+                    let at = row * lanes + member.lane;
                     let code = match tile.kind {
-                        TileKind::Wide => u16::from_le_bytes(codes.as_chunks().0[at]),
+                        TileKind::Wide => u16::from_le_bytes(codes.as_chunks().0[at]).into(),
+                        _ if shares_lane => member.code_in(codes[at].into()),
                         _ => codes[at].into(),
                     };
-                    visit_code(row, member.column, member.code_in(code.into()));
+                    if code < cuts.bins() {
+                        visit(row - rows.start, member.column, cuts.lower_edge(code));
+                    }
                 }
             }
         }
@@ -157,11 +156,10 @@ impl<'a> BinnedPage<'a> {
             let entries = &entries[entries.partition_point(|entry| entry.row() < rows.start)..];
             for entry in entries.iter().take_while(|entry| entry.row() < rows.end) {
                 let lane = tile.starts.partition_point(|&start| start as usize <= entry.cell()) - 1;
-                visit_code(
-                    entry.row(),
-                    tile.members[lane].column,
-                    entry.cell() - tile.starts[lane] as usize,
-                );
+                let (column, code) =
+                    (tile.members[lane].column, entry.cell() - tile.starts[lane] as usize);
+                let value = self.layout.cuts(column as usize).lower_edge(code);
+                visit(entry.row() - rows.start, column, value);
             }
         }
     }

@@ -51,6 +51,7 @@ impl ColumnCuts {
     }
 
     /// The lowest value with this code. As a threshold, it sends the lower bins left.
+    #[inline(always)]
     pub fn lower_edge(&self, code: usize) -> f32 {
         match self {
             _ if code == self.bins() => f32::NAN,

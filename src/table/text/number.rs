@@ -210,7 +210,7 @@ pub fn read_plain_prefix(bytes: &[u8], decimal: Option<u8>) -> Option<(f64, usiz
     }
     if decimal.is_some() && bytes.get(end).copied() == decimal {
         let fraction = end + 1;
-        (mantissa, end) = take_digits(bytes, fraction, mantissa);
+        (mantissa, end) = take_decimals(bytes, fraction, mantissa);
         places = end - fraction;
     }
     if whole + places > EXACT_DIGITS || matches!(bytes.get(end), Some(b'e' | b'E')) {
@@ -250,4 +250,27 @@ fn take_digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
         at += 1;
     }
     (value, at)
+}
+
+/// [`take_digits`] for a run whose length varies from cell to cell: up to seven need no branch.
+#[cfg(feature = "train")]
+#[inline(always)]
+fn take_decimals(bytes: &[u8], at: usize, value: u64) -> (u64, usize) {
+    const POWERS_OF_TEN: [u64; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+
+    let word = bytes[at..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word));
+    let digits = word ^ each(b'0');
+    // Adding 6 carries anything above 9 into its byte's upper half.
+    let count =
+        ((digits | digits.wrapping_add(each(6))) & each(0xf0)).trailing_zeros() as usize / 8;
+    if !(1..8).contains(&count) {
+        return take_digits(bytes, at, value);
+    }
+    // Neighbouring digits join into twos, fours and eights.
+    let ones = digits << (64 - 8 * count);
+    let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    let eight = (fours * 10_000 + (fours >> 32)) & 0xffff_ffff;
+    (value.wrapping_mul(POWERS_OF_TEN[count]).wrapping_add(eight), at + count)
 }

@@ -29,6 +29,7 @@ impl<'a> GainScorer<'a> {
     }
 
     /// A node's output, before `eta`.
+    #[inline(always)]
     pub fn weight(&self, sums: Sums, bounds: Bounds) -> f32 {
         if sums.hessian() <= 0.0 {
             return bounds.clamp(0.0);
@@ -60,7 +61,7 @@ impl<'a> GainScorer<'a> {
     }
 
     /// Twice the loss that the node's weight saves.
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, sums: Sums, bounds: Bounds) -> f32 {
         if sums.hessian() <= 0.0 {
             0.0

@@ -129,10 +129,15 @@ proptest! {
     }
 
     #[test]
-    fn the_tight_path_takes_every_printed_double(value in -1e9..1e9f64, places in 0..12usize) {
+    fn the_tight_path_takes_every_printed_double(
+        value in -1e9..1e9f64,
+        places in 0..12usize,
+        rest in "([,/:é\n][0-9é]{0,9})?",
+    ) {
         for text in [format!("{value}"), format!("{value:.places$}"), format!("{value:e}")] {
             let expected = (text.parse().unwrap(), text.len());
-            prop_assert_eq!(read_plain_prefix(text.as_bytes(), Some(b'.')), Some(expected));
+            let line = text + &rest;
+            prop_assert_eq!(read_plain_prefix(line.as_bytes(), Some(b'.')), Some(expected));
         }
     }
 }
