@@ -40,8 +40,8 @@ const THREAD_LINK_ARGS = [
 /**
  * LLVM inlines any function that has one caller, into bodies of 30 KB. V8 takes a body's size for
  * its work, so it optimises those first, for a second of a core, while the kernels wait.
- * That allowance is fixed, so an instruction is made to cost 25 times the usual, and the other
- * limits with it. Browsers unroll loops by themselves.
+ * No option lowers its bonus for a lone caller, so instructions cost 25 times the usual, and the
+ * thresholds rise to match. Browsers unroll loops by themselves.
  */
 const SMALL_FUNCTIONS = [
   'inline-instr-cost=125',
@@ -150,7 +150,7 @@ export async function buildWasm(variant, options, tools) {
  */
 function optimise(wasm, variant, { names }) {
   // A constant added to an address can move into the load or store, since nothing lies in the first
-  // KiB but the far end of the stack.
+  // KiB but the far end of the stack, which Rust puts first.
   const passes = ['--low-memory-unused', '--optimize-added-constants-propagate'];
   // Inlining a function into its one caller saves bytes, but the result compresses 5% worse.
   if (variant === 'predict') passes.push('-Oz', '--one-caller-inline-max-function-size=0');

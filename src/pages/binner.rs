@@ -11,8 +11,8 @@ use super::page::Page;
 use crate::error::Result;
 use crate::memory;
 use crate::runtime::Job;
-use crate::runtime::radix::{is_of_nan, ordered_bits};
-use crate::runtime::simd::narrow;
+use crate::runtime::radix::{is_nan_key, ordered_bits};
+use crate::runtime::simd::pack_i16;
 use crate::table::{Matrix, Values};
 
 const TASK_ROWS: usize = 2048;
@@ -32,6 +32,14 @@ pub(super) struct Binner<'a> {
     page_rows: usize,
     dense: Vec<u8>,
     sparse: Vec<Vec<SparseEntry>>,
+}
+
+/// A value of a sparse tile before it is binned.
+#[derive(Clone, Copy)]
+struct RawEntry {
+    row: u16,
+    lane: u16,
+    value: f32,
 }
 
 impl<'a> Binner<'a> {
@@ -127,13 +135,14 @@ impl<'a> Binner<'a> {
             let first_tile = layout.dense_tiles + task * per_task;
             let tiles = &layout.tiles[first_tile..][..lists.len()];
             // Values wait for their tile's turn, since all columns' cuts would not stay in cache.
-            let mut waiting: Vec<Vec<(u16, u16, f32)>> = vec![Vec::new(); lists.len()];
+            let mut waiting: Vec<Vec<RawEntry>> = vec![Vec::new(); lists.len()];
             let mut push = |row: usize, column: u32, value: f32| {
-                let (tile, lane) = layout.place_of(column as usize);
+                let (tile, lane) = layout.place_by_index(column as usize);
                 if let Some(list) =
                     waiting.get_mut(tile.wrapping_sub(first_tile)).filter(|_| !value.is_nan())
                 {
-                    list.push(((done + row - rows.start) as u16, lane as u16, value));
+                    let (row, lane) = ((done + row - rows.start) as u16, lane as u16);
+                    list.push(RawEntry { row, lane, value });
                 }
             };
             for row in rows.clone() {
@@ -147,7 +156,7 @@ impl<'a> Binner<'a> {
                 }
             }
             for ((list, tile), waiting) in lists.iter_mut().zip(tiles).zip(waiting) {
-                list.extend(waiting.into_iter().map(|(row, lane, value)| {
+                list.extend(waiting.into_iter().map(|RawEntry { row, lane, value }| {
                     let lane = usize::from(lane);
                     let code = layout.cuts(tile.members[lane].column as usize).code(value);
                     SparseEntry::new(row.into(), tile.starts[lane] as usize + code)
@@ -200,7 +209,7 @@ const UNUSED_KEY: i32 = i32::MAX;
 #[inline(always)]
 fn search_key(value: f32) -> i32 {
     let key = ordered_bits(value);
-    if is_of_nan(key) { UNUSED_KEY - 1 } else { (key ^ 1 << 31) as i32 }
+    if is_nan_key(key) { UNUSED_KEY - 1 } else { (key ^ 1 << 31) as i32 }
 }
 
 impl<'a> SearchTable<'a> {
@@ -240,7 +249,7 @@ impl<'a> SearchTable<'a> {
 #[inline(always)]
 fn digit_of(key: i32, &[a, b, c, d]: &Edges) -> usize {
     let key = i32x4::splat(key);
-    let low = narrow(a.simd_gt(key), b.simd_gt(key));
-    let high = narrow(c.simd_gt(key), d.simd_gt(key));
+    let low = pack_i16(a.simd_gt(key), b.simd_gt(key));
+    let high = pack_i16(c.simd_gt(key), d.simd_gt(key));
     i8x16::from_i16x16_saturate(cast([low, high])).to_bitmask().trailing_zeros() as usize
 }

@@ -73,8 +73,9 @@ impl<'a> Cursor<'a> {
             }
         }
         let fingerprint = self.cache.fingerprint;
-        job.for_each(unchecked.into_iter(), |(page, rows)| pages[page].check(fingerprint, rows))
-            .await?;
+        let check = |(page, rows): (usize, _)| Ok(pages[page].check(fingerprint, rows));
+        // Of several damaged pages the first is named, whatever the threads.
+        job.map(unchecked.into_iter(), check).await?.into_iter().collect::<Result<()>>()?;
         self.settle(first, &pages);
         job.enter(stage);
         Ok(pages)

@@ -11,7 +11,6 @@ use super::page::{HEADER_BYTES, checksum};
 use crate::memory::MIB;
 pub use crate::pages::quantiles::BYTE_CODES;
 use crate::pages::quantiles::{ColumnBins, ColumnCuts};
-use crate::runtime::sort;
 
 /// Rows are numbered within their page in 16 bits.
 pub const MAX_PAGE_ROWS: usize = 1 << 15;
@@ -154,12 +153,12 @@ impl Layout {
 
     /// The index of the column's tile, and its place there.
     pub fn place(&self, column: usize) -> (usize, &Member) {
-        let (tile, member) = self.place_of(column);
+        let (tile, member) = self.place_by_index(column);
         (tile, &self.tiles[tile].members[member])
     }
 
     /// The same by the member's index, which in a sparse tile is its lane.
-    pub(super) fn place_of(&self, column: usize) -> (usize, usize) {
+    pub(super) fn place_by_index(&self, column: usize) -> (usize, usize) {
         let (tile, member) = self.places[column];
         (tile as usize, member as usize)
     }
@@ -207,7 +206,7 @@ fn lanes_of(kind: TileKind, rows: usize, columns: &[ColumnBins]) -> Vec<Vec<(u32
     let most_codes =
         if kind == TileKind::Narrow { BYTE_CODES.min(rows / ROWS_PER_SHARED_CODE) } else { 0 };
     // The column with the most codes opens a lane, and those with the fewest fill it up.
-    sort::by_key(waiting.make_contiguous(), |&(_, codes)| Reverse(codes.min(most_codes)));
+    waiting.make_contiguous().sort_by_key(|&(_, codes)| Reverse(codes.min(most_codes)));
     let mut lanes = Vec::new();
     while let Some(first) = waiting.pop_front() {
         let (mut lane, mut codes) = (vec![first], first.1);

@@ -8,21 +8,30 @@ use std::sync::Mutex;
 
 use super::thread_index;
 
-/// What is left of each thread's own run of tasks.
-pub struct Claims(Vec<Mutex<Range<usize>>>);
+pub struct Claims {
+    pub tasks: usize,
+    /// What is left of each thread's own run of tasks.
+    runs: Vec<Mutex<Range<usize>>>,
+}
 
 impl Claims {
-    pub fn new(tasks: usize, threads: usize) -> Self {
+    pub fn new(tasks: usize, most_threads: usize) -> Self {
+        let threads = most_threads.min(tasks).max(1);
         let start = |thread: usize| tasks * thread / threads;
-        Self((0..threads).map(|thread| Mutex::new(start(thread)..start(thread + 1))).collect())
+        let run = |thread: usize| Mutex::new(start(thread)..start(thread + 1));
+        Self { tasks, runs: (0..threads).map(run).collect() }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.runs.len()
     }
 
     /// The calling thread's first task, or else another's last.
     pub fn next(&self) -> Option<usize> {
         let thread = thread_index();
-        let run = |offset: usize| self.0[(thread + offset) % self.0.len()].lock().unwrap();
+        let run = |offset: usize| self.runs[(thread + offset) % self.threads()].lock().unwrap();
         let own = run(0).next();
-        own.or_else(|| (1..self.0.len()).find_map(|offset| run(offset).next_back()))
+        own.or_else(|| (1..self.threads()).find_map(|offset| run(offset).next_back()))
     }
 }
 

@@ -87,6 +87,7 @@ impl Job {
 
     /// Runs every task, in any order and on any thread, pausing between tasks as needed.
     /// A task should take between about 20 µs and 5 ms. Neighbours tend to share a thread.
+    /// If several fail, the error may be that of any.
     pub fn for_each<T: Send>(
         &self,
         tasks: impl Iterator<Item = T>,
@@ -104,9 +105,9 @@ impl Job {
         run: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {
         let tasks = Vec::from_iter(tasks.map(|task| Mutex::new(Some(task))));
-        let claims = Claims::new(tasks.len(), self.threads().min(tasks.len()).max(1));
+        let claims = Claims::new(tasks.len(), self.threads());
         let take = |at: usize| tasks[at].lock().unwrap().take().expect("a task is claimed once");
-        while !self.run_slice(side_task, (&claims, tasks.len()), &|at| run(take(at)))? {
+        while !self.run_slice(side_task, &claims, &|at| run(take(at)))? {
             self.tick().await?;
         }
         Ok(())
@@ -188,12 +189,11 @@ impl Job {
     fn run_slice(
         &self,
         side_task: SideTask,
-        (claims, tasks): (&Claims, usize),
+        claims: &Claims,
         run: &(dyn Fn(usize) -> Result<()> + Sync),
     ) -> Result<bool> {
-        let helpers = self.threads().min(tasks).saturating_sub(1);
-        let start = (tasks > 1).then(self.clock);
-        let finished = parallel::drain(claims, helpers, run, (side_task, &|| self.slice_is_over()));
+        let start = (claims.tasks > 1).then(self.clock);
+        let finished = parallel::drain(claims, run, (side_task, &|| self.slice_is_over()));
         if let Some(start) = start {
             self.book(|times| times.parallel += (self.clock)() - start);
         }

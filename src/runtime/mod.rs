@@ -19,7 +19,6 @@ mod sharing;
 #[cfg(feature = "train")]
 mod side_by_side;
 pub mod simd;
-pub mod sort;
 #[cfg(feature = "train")]
 mod steps;
 

@@ -9,14 +9,13 @@ use super::claims::Claims;
 use super::pool::with_helpers;
 use crate::error::Result;
 
-/// Runs tasks on the calling thread and on `helpers` pool threads, until none is left (`true`)
+/// Runs tasks on the calling thread and on pool threads, until none is left (`true`)
 /// or `should_pause` says so between two of the caller's tasks (`false`).
 ///
 /// The caller works too, after its `side_task`, so a short loop never waits for a sleeping thread to
 /// start it.
 pub(super) fn drain(
-    tasks: &Claims,
-    helpers: usize,
+    claims: &Claims,
     run: &(dyn Fn(usize) -> Result<()> + Sync),
     (side_task, should_pause): (SideTask, &dyn Fn() -> bool),
 ) -> Result<bool> {
@@ -24,7 +23,7 @@ pub(super) fn drain(
     let halted = AtomicBool::new(false);
     let work = |should_pause: &dyn Fn() -> bool| {
         while !halted.load(Ordering::Relaxed) {
-            let Some(task) = tasks.next() else { break };
+            let Some(task) = claims.next() else { break };
             let outcome = run(task);
             if outcome.is_err() || should_pause() {
                 halted.store(true, Ordering::Relaxed);
@@ -34,7 +33,7 @@ pub(super) fn drain(
             }
         }
     };
-    with_helpers(helpers, &|| work(&|| false), &|| match side_task() {
+    with_helpers(claims.threads() - 1, &|| work(&|| false), &|| match side_task() {
         Ok(()) => work(should_pause),
         Err(error) => *failure.lock().unwrap() = Some(error),
     });

@@ -10,10 +10,11 @@ pub fn ordered_bits(value: f32) -> u32 {
     bits ^ (((bits as i32 >> 31) as u32) | 1 << 31)
 }
 
-/// V8 tests the float itself with a branch, which gaps make unpredictable.
+/// Whether these are the [`ordered_bits`] of a NaN. V8 tests the float itself with a branch,
+/// which gaps make unpredictable.
 #[cfg(feature = "train")]
 #[inline(always)]
-pub fn is_of_nan(key: u32) -> bool {
+pub fn is_nan_key(key: u32) -> bool {
     !(ordered_bits(f32::NEG_INFINITY)..=ordered_bits(f32::INFINITY)).contains(&key)
 }
 
@@ -109,7 +110,7 @@ mod tests {
         let infinity = f32::INFINITY.to_bits();
         for bits in [0, infinity - 1, infinity, infinity + 1, f32::NAN.to_bits(), u32::MAX >> 1] {
             for value in [bits, bits | 1 << 31].map(f32::from_bits) {
-                assert_eq!(is_of_nan(ordered_bits(value)), value.is_nan(), "{bits:x}");
+                assert_eq!(is_nan_key(ordered_bits(value)), value.is_nan(), "{bits:x}");
             }
         }
     }

@@ -17,7 +17,7 @@ pub fn splat_f32(value: f32) -> f32x4 {
 /// The lanes of both in 16 bits, with saturation. `wide` takes nine instructions for this one.
 #[cfg(feature = "train")]
 #[inline(always)]
-pub fn narrow(low: i32x4, high: i32x4) -> wide::i16x8 {
+pub fn pack_i16(low: i32x4, high: i32x4) -> wide::i16x8 {
     #[cfg(target_feature = "simd128")]
     return cast(std::arch::wasm32::i16x8_narrow_i32x4(cast(low), cast(high)));
     #[cfg(not(target_feature = "simd128"))]

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::limits::MAX_CATEGORIES;
 use super::text::{category_key, loose_key, trim};
-use crate::runtime::sort;
 
 /// The code that a key leads to, or `None` if several names share the key.
 type Keys = FxHashMap<Box<str>, Option<u32>>;
@@ -37,7 +36,7 @@ impl Dictionary {
     /// An empty one that will name each category by its commonest spelling among these.
     pub fn preferring<'a>(spellings: impl Iterator<Item = (&'a str, usize)>) -> Self {
         let mut spellings: Vec<_> = spellings.collect();
-        sort::by_key(&mut spellings, |&(text, count)| (count, std::cmp::Reverse(text)));
+        spellings.sort_by_key(|&(text, count)| (count, std::cmp::Reverse(text)));
         let keyed = spellings.into_iter().map(|(text, _)| (category_key(text).into(), text.into()));
         Self { preferred: keyed.collect(), ..Self::default() }
     }

@@ -140,7 +140,8 @@ impl Grid {
                 && tags().iter().fold(0, |others, &tag| others | (tag ^ tag::NUMBER)) == 0)
     }
 
-    /// What `read` makes of each row's cell in a column. It sees a text that recurs only once.
+    /// What `read` makes of each row's cell in a column. Where texts are fewer than rows, each
+    /// is read once.
     #[inline]
     pub fn reader<R: Copy>(
         &self,
@@ -240,4 +241,33 @@ fn utf8_length(text: &str, units: u32) -> u32 {
         seen > units
     });
     end.map_or(text.len(), |(offset, _)| offset) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// By column: four numbers, then `a`, 0, `b` and `a`.
+    fn grid() -> Grid {
+        let values = Numbers::Double(vec![0.0, 1.0, 2.0, 3.0, 0.0, 0.0, 1.0, 0.0]);
+        let tags = [[tag::NUMBER; 4], [tag::TEXT, tag::NUMBER, tag::TEXT, tag::TEXT]].concat();
+        let texts = Texts::split("a\nb\n".into(), &[1, 1]);
+        Grid { rows: 4, columns: 2, row_step: 1, column_step: 4, values, tags, texts }
+    }
+
+    #[test]
+    fn a_reader_reads_each_text_once_and_takes_no_number_for_one() {
+        let (grid, reads) = (grid(), std::cell::Cell::new(0));
+        let reader = grid.reader(1, |cell| {
+            reads.set(reads.get() + 1);
+            cell.spelling().chars().next().unwrap()
+        });
+        assert_eq!((String::from_iter((0..4).map(reader)), reads.get()), ("a0ba".into(), 3));
+    }
+
+    #[test]
+    fn a_column_with_text_is_not_only_numbers_in_either_order_of_cells() {
+        assert_eq!([0, 1].map(|column| grid().has_only_numbers(column)), [true, false]);
+        assert!(!grid().select(&[1, 2]).unwrap().has_only_numbers(1));
+    }
 }

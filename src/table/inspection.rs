@@ -12,7 +12,7 @@ use super::text::{Convention, trim};
 use super::{Batch, Cell, ColumnType, Messages, Role, SourceReader};
 use crate::error::Result;
 use crate::note::Note;
-use crate::runtime::{Job, sort};
+use crate::runtime::Job;
 
 const PREVIEW_ROWS: usize = 20;
 const EXAMPLES: usize = 5;
@@ -106,7 +106,7 @@ pub async fn inspect(job: &Job, mut source: SourceReader<impl Messages>) -> Resu
     let mut found: Vec<_> =
         reading.fields.iter().zip(tallies).filter(|it| it.1.position.is_some()).collect();
     // A feature that has a second role is listed once.
-    sort::by_key(&mut found, |(_, tally)| tally.position);
+    found.sort_by_key(|(_, tally)| tally.position);
     found.dedup_by_key(|(field, _)| &field.name);
     let columns = found.into_iter().map(|(field, tally)| report(reading, field, tally)).collect();
     Ok(Inspection { rows, columns, notes: source.notes(), layout: source.layout() })

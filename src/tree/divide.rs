@@ -5,7 +5,6 @@ use std::hint::black_box;
 use bytemuck::cast;
 use wide::{u8x16, u16x8};
 
-use super::sums::last_of;
 use crate::pages::{BYTE_CODES, MAX_PAGE_ROWS};
 
 /// Rows are moved this many at a time: one SIMD register of them.
@@ -93,11 +92,11 @@ impl Divider {
         (codes, stride): (&[u8], usize),
         left: &CodeSet,
     ) -> usize {
-        assert!(last_of(rows) < codes.len().div_ceil(stride), "rows are in their page");
+        assert!(highest_row(rows) < codes.len().div_ceil(stride), "rows are in their page");
         let (gathered, goes_left) = (&mut *self.codes, left.test());
         for (block, sides) in rows.chunks(BLOCK_ROWS).zip(self.sides.chunks_mut(BLOCK_ROWS / STEP))
         {
-            // SAFETY: the assertion showed that the last row has a code.
+            // SAFETY: the assertion showed that the highest row has a code.
             let code_at = |index: usize| unsafe { *codes.get_unchecked(index) };
             match stride {
                 1 => gather(gathered, block, code_at),
@@ -135,6 +134,14 @@ impl Divider {
         right.copy_from_slice(&right_rows[..right.len()]);
         left
     }
+}
+
+/// The highest of the rows, for one bounds check that stands for all.
+#[inline(always)]
+pub fn highest_row(rows: &[u16]) -> usize {
+    let (eights, rest) = rows.as_chunks::<8>();
+    let highest = eights.iter().fold(u16x8::ZERO, |highest, &eight| highest.max(eight.into()));
+    highest.to_array().iter().chain(rest).fold(0, |last, &row| row.max(last)).into()
 }
 
 #[inline(always)]
@@ -179,6 +186,15 @@ mod tests {
     }
 
     #[test]
+    fn the_highest_row_is_found_wherever_it_stands() {
+        for at in 0..19 {
+            let mut rows = [7; 19];
+            rows[at] = 40_000;
+            assert_eq!(highest_row(&rows), 40_000);
+        }
+    }
+
+    #[test]
     fn both_kernels_agree_with_the_standard_partition() {
         let mut divider = Divider::default();
         let codes: Vec<u8> =
@@ -194,6 +210,12 @@ mod tests {
 
                 let (mut by_row, mut by_code) = (rows.clone(), rows);
                 let set = CodeSet::of_digit(&std::array::from_fn::<_, BYTE_CODES, _>(is_member), 1);
+                let (lane, mut in_lane) =
+                    (Vec::from_iter(codes.iter().copied().step_by(3)), by_row.clone());
+                assert_eq!(
+                    (divider.divide_by_code(&mut in_lane, (&lane, 1), &set), in_lane),
+                    expected
+                );
                 assert_eq!((divider.divide(&mut by_row, goes_left), by_row), expected);
                 assert_eq!(
                     (divider.divide_by_code(&mut by_code, (&codes, 3), &set), by_code),

@@ -3,6 +3,8 @@
 //! With WebKit bug 303387 (Safari 26.2), a thread never learns that another has grown the memory.
 //! Those two instructions then trap beyond the size that it knows, while loads and stores work.
 //! `memory.size` gives the same stale size, so it tells when to use loads and stores instead.
+//!
+//! Short copies, such as those of structs, take that way in every browser, since it is quicker.
 
 use std::arch::wasm32::{memory_size, u8x16_splat, v128};
 

@@ -13,8 +13,8 @@ for (const { module: from, name, kind } of WebAssembly.Module.imports(module)) {
 const { exports } = await WebAssembly.instantiate(module, imports);
 
 const OFFSETS = [0, 1, 7, 15, 16, 17, 40];
-const LENGTHS = [0, 1, 15, 16, 17, 32, 47, 88];
-const original = Uint8Array.from({ length: 128 }, (_, at) => at);
+const LENGTHS = [0, 1, 15, 16, 17, 32, 47, 96, 97, 216];
+const original = Uint8Array.from({ length: 256 }, (_, at) => at);
 
 for (const [place, start] of [
   ['the last page', memory.buffer.byteLength - original.length],
@@ -38,6 +38,8 @@ for (const [place, start] of [
 
 test('a range beyond the memory still traps', () => {
   const near = memory.buffer.byteLength - 8;
-  assert.throws(() => exports.checked_memory_copy(near, 0, 9), WebAssembly.RuntimeError);
-  assert.throws(() => exports.checked_memory_fill(near, 0, 9), WebAssembly.RuntimeError);
+  for (const length of [9, 200]) {
+    assert.throws(() => exports.checked_memory_copy(near, 0, length), WebAssembly.RuntimeError);
+    assert.throws(() => exports.checked_memory_fill(near, 0, length), WebAssembly.RuntimeError);
+  }
 });

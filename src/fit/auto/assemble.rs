@@ -6,7 +6,6 @@ use super::table::View;
 use crate::error::Result;
 use crate::model::Ensemble;
 use crate::prepare::Start;
-use crate::runtime::sort;
 
 /// The sum of several boosters, each scaled.
 pub(super) struct Sum {
@@ -62,7 +61,7 @@ pub(super) async fn assemble(
 
     let mut mixed: Vec<(Member, f32)> =
         members.into_iter().zip(mix.weights.iter().copied()).filter(|it| it.1 > 0.0).collect();
-    sort::by_key(&mut mixed, |(member, _)| std::cmp::Reverse(member.bagged_bytes()));
+    mixed.sort_by_key(|(member, _)| std::cmp::Reverse(member.bagged_bytes()));
     let mut bytes: usize = mixed.iter().map(|(member, _)| member.bagged_bytes()).sum();
     let mut missed_refit = false;
     for (mut member, weight) in mixed {

@@ -8,7 +8,6 @@ use super::table::View;
 use crate::error::Result;
 use crate::params::{Checked, Value};
 use crate::runtime::random::{Key, Purpose};
-use crate::runtime::sort;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -227,7 +226,7 @@ impl Portfolio {
             return Some(Settings { seed, most_rounds: MOST_PILOT_ROUNDS, ..PILOT });
         };
         let mut ranked: Vec<&Member> = search.members.iter().collect();
-        sort::by(&mut ranked, |a, b| a.loss.total_cmp(&b.loss));
+        ranked.sort_by(|a, b| a.loss.total_cmp(&b.loss));
         let (settings, like) = match KINDS.get(search.tried - 1) {
             Some(kinds) => (kinds[usize::from(pilot.rounds >= MANY_ROUNDS)], pilot),
             None => {

@@ -11,7 +11,7 @@ use crate::objective::ObjectiveSpec;
 use crate::pages::Dataset;
 use crate::params::{BoosterKind, Checked, Params, Value};
 use crate::prepare::fit::Channels;
-use crate::runtime::{Job, sort};
+use crate::runtime::Job;
 use crate::setting::Setting;
 use crate::table::Targets;
 use crate::{bail, memory};
@@ -172,7 +172,7 @@ fn channels(model: &Model, targets: &Targets) -> Result<Channels> {
     let mut sizes = vec![0usize; classes];
     targets.labels.iter().for_each(|&label| sizes[label as usize] += 1);
     let mut commonest: Vec<usize> = (0..classes).collect();
-    sort::by_key(&mut commonest, |&class| std::cmp::Reverse(sizes[class]));
+    commonest.sort_by_key(|&class| std::cmp::Reverse(sizes[class]));
     commonest.truncate(MOST_CHANNELS);
     commonest.sort_unstable();
     let mut values = memory::with_capacity(targets.rows * commonest.len())?;

@@ -33,7 +33,7 @@ use super::SplitMethod;
 use crate::error::Result;
 use crate::memory;
 use crate::metric::Parts;
-use crate::runtime::{Job, sort};
+use crate::runtime::Job;
 use crate::table::Class;
 
 /// The ranges that a report judges.
@@ -204,7 +204,7 @@ impl Report {
     }
 
     pub fn add_importance(&mut self, mut mean_absolute_shap: Vec<(String, f64)>) {
-        sort::by(&mut mean_absolute_shap, |first, second| second.1.total_cmp(&first.1));
+        mean_absolute_shap.sort_by(|first, second| second.1.total_cmp(&first.1));
         let total: f64 = mean_absolute_shap.iter().map(|(_, value)| value).sum();
         let with_share = |(column, value): (String, f64)| ColumnImportance {
             column,

@@ -13,8 +13,8 @@ use crate::memory;
 use crate::model::{Model, Output, Scorer};
 use crate::pages::Dataset;
 use crate::prepare::fit::Blocks;
+use crate::runtime::Job;
 use crate::runtime::random::{Key, Purpose};
-use crate::runtime::{Job, sort};
 use crate::table::{Matrix, Schema, Targets, TypedRows};
 
 /// These give a column's mean absolute SHAP value to about 10% and 2%.
@@ -40,7 +40,7 @@ impl Sample {
         let weighted = (0..targets.rows).filter(|&row| targets.weight(row) > 0.0);
         let share = sample_size(columns) as f64 / weighted.clone().count() as f64;
         let mut rows = Vec::from_iter(weighted.filter(|&row| key.at(row).unit() < share));
-        sort::by_key(&mut rows, |&row| key.at(row).bits());
+        rows.sort_by_key(|&row| key.at(row).bits());
         let mut places = Vec::from_iter(rows.iter().map(|&row| place(row)).zip(0..));
         places.sort_unstable();
 

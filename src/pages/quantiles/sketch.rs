@@ -5,7 +5,7 @@
 //! error. The result depends only on the order of the values, not on how they were handed over.
 
 use super::summary::{Point, Summary};
-use crate::runtime::radix::{from_ordered_bits, is_of_nan, ordered_bits, sort_by_key};
+use crate::runtime::radix::{from_ordered_bits, is_nan_key, ordered_bits, sort_by_key};
 
 const POINTS_PER_BIN: usize = 4;
 const MIN_CAPACITY: usize = 1024;
@@ -64,7 +64,7 @@ impl Sketch {
             let (keys, mut filled) = (&mut self.keys[before..], 0);
             for key in (0..count).map(|row| ordered_bits(values[row * stride])) {
                 keys[filled] = key;
-                filled += usize::from(!is_of_nan(key));
+                filled += usize::from(!is_nan_key(key));
             }
             self.keys.truncate(before + filled);
             if self.keys.len() == self.block_values {

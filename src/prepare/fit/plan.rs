@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::prepare::statistics::{Statistics, key_of};
 use crate::prepare::words::WordScores;
 use crate::prepare::{DatePart, Preparation, Step};
-use crate::runtime::{Job, sort};
+use crate::runtime::Job;
 use crate::table::{ColumnType, Schema, TypedRows};
 
 /// A column of up to this many categories gets a column of 0 and 1 for each.
@@ -109,7 +109,7 @@ impl Plan {
                 _ => steps.push(Step::Copy { column }),
             }
         }
-        sort::by_key(&mut categories, |&(levels, column)| (std::cmp::Reverse(levels), column));
+        categories.sort_by_key(|&(levels, column)| (std::cmp::Reverse(levels), column));
         let categories: Vec<usize> = categories.into_iter().map(|(_, column)| column).collect();
         steps.extend(self.pairs(&dates).into_iter().map(|columns| Step::Gap { columns }));
         steps.extend(self.pairs(&categories).into_iter().map(|pair| statistics(pair.into())));

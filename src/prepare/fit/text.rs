@@ -8,8 +8,8 @@ use super::{Blocks, Channels, OUTSIDE, PARTS, ROWS_PER_TASK, stride};
 use crate::error::Result;
 use crate::memory;
 use crate::prepare::words::{Vocabulary, WordScores, ngrams};
+use crate::runtime::Job;
 use crate::runtime::random::Key;
-use crate::runtime::{Job, sort};
 
 /// The texts that are learned from have about this many characters, so memory and time are bounded.
 const MOST_CHARACTERS: usize = 2_000_000;
@@ -57,7 +57,7 @@ impl Corpus {
             let sampled = (0..block.features.rows).filter(|row| (first + row) % every == 0);
             texts.extend(sampled.map(|row| (first + row, block.text(row, column).to_owned())));
         }
-        sort::by_key(&mut texts, |&(row, _)| Key::new(0).at(row).bits());
+        texts.sort_by_key(|&(row, _)| Key::new(0).at(row).bits());
 
         let mut counts = FxHashMap::<u32, u32>::default();
         for texts in texts.chunks(ROWS_PER_TASK) {

@@ -7,7 +7,6 @@ use super::layout::Layout;
 use super::mends::{Mend, Mends};
 use super::rows::{Row, bare};
 use crate::error::{Error, Result};
-use crate::runtime::sort;
 use crate::setting::Setting;
 use crate::table::limits::MAX_CSV_ROW_BYTES;
 use crate::table::text::read_plain_prefix;
@@ -185,7 +184,7 @@ impl<'a> Parser<'a> {
         let sorted = |text| {
             let row = Row::read_all(Cursor::new(text, 0, layout.syntax), 1, true).pop()?;
             let mut cells = row.cells;
-            sort::by(&mut cells, Ord::cmp);
+            cells.sort();
             Some(cells)
         };
         checksum(header) == checksum(text)

@@ -19,18 +19,19 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// The tight path of [`Self::add_column`]. It gives up at the first cell that is no number.
+    /// The tight path of [`Self::add_column`]. Returns whether every cell was a number.
     #[inline(never)]
     fn add_numbers(
         &mut self,
         (feature, width): (usize, usize),
         missing: Option<f32>,
         (grid, column): (&Grid, usize),
-    ) -> Option<()> {
+    ) -> bool {
         for row in 0..grid.rows {
-            self.values[row * width + feature] = normal(grid.number(row, column)? as f32, missing);
+            let Some(number) = grid.number(row, column) else { return false };
+            self.values[row * width + feature] = normal(number as f32, missing);
         }
-        Some(())
+        true
     }
 
     #[inline(never)]
@@ -76,7 +77,7 @@ impl Reading {
             let Some(column) = field.column() else { continue };
             let (reader, cells) = (&field.reader, (&batch.grid, column));
             let is_plain = reader.takes_numbers() && reader.foreign.is_none() && !field.is_precise;
-            if is_plain && draft.add_numbers((feature, width), reader.missing, cells).is_some() {
+            if is_plain && draft.add_numbers((feature, width), reader.missing, cells) {
                 continue;
             }
             let mut precise =

@@ -40,7 +40,9 @@ impl Heading {
     /// It is asked of every row, so it allocates nothing for ASCII.
     pub fn of(cell: &str) -> Option<Self> {
         const LONGEST: usize = 80;
-        if cell.len() > LONGEST || cell.bytes().all(|byte| byte < b'A') {
+        let has_letters =
+            || cell.bytes().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
+        if cell.len() > LONGEST || !has_letters() {
             return None;
         }
         let lowered = (!cell.is_ascii()).then(|| cell.to_lowercase());

@@ -10,7 +10,7 @@ use super::plan::{MAX_SPLITS_PER_PASS, NodeRequest, PassPlan, TreePlan};
 use super::{TreeRows, pass};
 use crate::error::Result;
 use crate::pages::{Layout, Pages};
-use crate::runtime::{Job, sort};
+use crate::runtime::Job;
 use crate::tree::ByOutput;
 use crate::tree::partition::Routing;
 use crate::tree::sampling::Columns;
@@ -182,9 +182,9 @@ impl Level {
             }
         }
         if takers.len() > growth.splits_left() {
-            sort::by(&mut takers, |a, b| b.1.total_cmp(&a.1));
+            takers.sort_by(|a, b| b.1.total_cmp(&a.1));
             takers.truncate(growth.splits_left());
-            sort::by_key(&mut takers, |taker| taker.0);
+            takers.sort_by_key(|taker| taker.0);
         }
         let has_grown = !takers.is_empty();
         for (id, gain, left) in takers {

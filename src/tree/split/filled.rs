@@ -4,7 +4,7 @@ use bytemuck::{cast, cast_ref};
 use wide::{i8x16, i32x4};
 
 use super::screen::is_zero;
-use crate::runtime::simd::narrow;
+use crate::runtime::simd::pack_i16;
 use crate::tree::sums::Sums;
 
 /// Bins are told empty or filled this many at a time.
@@ -42,7 +42,7 @@ fn filled_bins(bins: &[Sums]) -> u64 {
 fn filled_in_pack(bins: &[Sums; PACK]) -> u16 {
     #[inline(always)]
     fn halve(a: i32x4, b: i32x4) -> i32x4 {
-        cast(narrow(a, b))
+        cast(pack_i16(a, b))
     }
     #[inline(always)]
     fn eighth(&[a, b, c, d, e, f, g, h]: &[i32x4; 8]) -> i32x4 {

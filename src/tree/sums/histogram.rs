@@ -2,12 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use wide::u16x8;
-
 use super::lane_set::LaneSet;
 use super::pair::{GradientPair, Sums};
 use super::pool::{TileHistogram, plane_cells};
 use crate::pages::{BYTE_CODES, BinnedPage, MAX_LANES, Member, Tile, TileKind};
+use crate::tree::divide::highest_row;
 
 /// Rows are gathered this many at a time. wasm cannot prefetch, but a loop that only gathers is
 /// short enough for the processor to wait for many rows' cache misses at once.
@@ -18,22 +17,14 @@ const TURN: usize = 4;
 /// Appends the gradients of some of a page's rows, in the order that [`accumulate_dense`] takes.
 #[inline(never)]
 pub fn gather_gradients(gathered: &mut Vec<GradientPair>, of_page: &[GradientPair], rows: &[u16]) {
-    assert!(rows.is_empty() || last_of(rows) < of_page.len(), "rows are in their page");
+    assert!(rows.is_empty() || highest_row(rows) < of_page.len(), "rows are in their page");
     gathered.reserve(rows.len());
     in_turns(&mut gathered.spare_capacity_mut()[..rows.len()], rows, |pair, &row| {
-        // SAFETY: the assertion showed that the last row has a gradient.
+        // SAFETY: the assertion showed that the highest row has a gradient.
         pair.write(unsafe { *of_page.get_unchecked(usize::from(row)) });
     });
     // SAFETY: the loop wrote a pair for each row.
     unsafe { gathered.set_len(gathered.len() + rows.len()) };
-}
-
-/// The highest of the rows, for one bounds check that stands for all.
-#[inline(always)]
-pub fn last_of(rows: &[u16]) -> usize {
-    let (eights, rest) = rows.as_chunks::<8>();
-    let highest = eights.iter().fold(u16x8::ZERO, |highest, &eight| highest.max(eight.into()));
-    highest.to_array().iter().chain(rest).fold(0, |last, &row| row.max(last)).into()
 }
 
 /// Adds some of a page's rows to the histogram of a dense tile. `gradients` are those rows'.
@@ -82,7 +73,7 @@ fn narrow<const LANES: usize>(
     }
     assert_eq!(chosen.count(), LANES);
     let width = starts.len() - 1;
-    assert!(last_of(rows) * width + MAX_LANES <= codes.len(), "rows are in their page");
+    assert!(highest_row(rows) * width + MAX_LANES <= codes.len(), "rows are in their page");
 
     let mut block = [MaybeUninit::<Cells>::uninit(); BLOCK_ROWS];
     for (rows, gradients) in rows.chunks(BLOCK_ROWS).zip(gradients.chunks(BLOCK_ROWS)) {
@@ -93,7 +84,7 @@ fn narrow<const LANES: usize>(
             #[inline(always)]
             |cells, &row| {
                 let codes = codes.as_ptr().wrapping_add(usize::from(row) * width).cast::<u64>();
-                // SAFETY: the assertion on the last row showed that every row has eight bytes to read.
+                // SAFETY: the assertion on the highest row showed that every row has eight bytes to read.
                 cells.write(cells_at(lanes, bytes, unsafe { codes.read_unaligned() }));
             },
         );
@@ -244,15 +235,6 @@ mod tests {
     #[should_panic(expected = "pads narrow tiles")]
     fn a_histogram_without_padding_is_refused() {
         add_last_code(258, 1);
-    }
-
-    #[test]
-    fn the_last_row_is_found_wherever_it_stands() {
-        for at in 0..19 {
-            let mut rows = [7; 19];
-            rows[at] = 40_000;
-            assert_eq!(last_of(&rows), 40_000);
-        }
     }
 
     #[test]

@@ -8,8 +8,7 @@ mod pool;
 
 pub use grid::{BLOCK_ROWS, Gradients};
 pub use histogram::{
-    accumulate_dense, accumulate_sparse, add_into, column_cells, gather_gradients, last_of,
-    subtract_from,
+    accumulate_dense, accumulate_sparse, add_into, column_cells, gather_gradients, subtract_from,
 };
 pub use lane_set::LaneSet;
 pub use pair::{GradientPair, Sums};

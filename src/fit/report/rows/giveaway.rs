@@ -6,7 +6,6 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::memory;
 use crate::objective::order;
-use crate::runtime::sort;
 use crate::table::Targets;
 
 /// A column that agrees with 98% of the labels must pass in a sample, and the best honest columns
@@ -151,7 +150,7 @@ fn recalls(runs: &[Run], labels: &[usize], sampled: &[usize]) -> Vec<f64> {
         }
         let support =
             |class: usize, less: usize| (votes[class] - less) as f64 / sampled[class] as f64;
-        sort::by(&mut standing, |&first, &second| support(second, 0).total_cmp(&support(first, 0)));
+        standing.sort_by(|&first, &second| support(second, 0).total_cmp(&support(first, 0)));
         if let Some(&winner) = standing.first() {
             let rival = standing.get(1).map_or(0.0, |&rival| support(rival, 0));
             if support(winner, neighbours.is_none().into()) > rival {

@@ -16,7 +16,6 @@ use crate::bail;
 use crate::error::Result;
 use crate::model::Model;
 use crate::model::formats::{Library, Origin};
-use crate::runtime::sort;
 use crate::table::{Column, Foreign, Rounding, Schema};
 use crate::tree::Condition;
 
@@ -32,7 +31,7 @@ pub fn read(text: &str, warnings: &mut Vec<String>) -> Result<Model> {
     // A random forest's trees mean nothing apart, so they are one round, in order of output.
     let parallel_trees = if file.averages { (trees / outputs).max(1) } else { 1 };
     let mut order = Vec::from_iter(0..trees);
-    sort::by_key(&mut order, |tree| (tree / (outputs * parallel_trees), tree % outputs));
+    order.sort_by_key(|tree| (tree / (outputs * parallel_trees), tree % outputs));
     let (mut forest, scale) = (Forest::default(), steepness / parallel_trees as f64);
     for index in order {
         add_tree(&mut forest, &file.trees[index], index % outputs, scale, &schema)
