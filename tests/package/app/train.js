@@ -37,12 +37,12 @@ async function trainAndScore() {
   await shutdown();
 
   const model = await Model.load(bytes);
-  const digest = await crypto.subtle.digest('SHA-256', bytes);
   return {
     build,
     reason,
     answer: {
-      digest: btoa(String.fromCharCode(...new Uint8Array(digest))),
+      // Bun 1.3 may exit while it waits for nothing but `crypto.subtle`.
+      digest: bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 16_777_619), bytes.length),
       mistakes: model.classify(rows).filter((kind, row) => kind !== rows[row].kind).length,
       paged: bytesRead > 0,
       parquet: parquetColumn,
